@@ -1,0 +1,124 @@
+package dev.oriel.internal.sys;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.VarHandle;
+
+/**
+ * Loads and stores at raw addresses. They go through one constant segment that spans the address space, so the JIT
+ * folds its checks away. The caller answers for the range being mapped. Plain accesses may be misaligned; ordered ones
+ * may not.
+ */
+public final class Memory {
+    /** The whole address space: an offset in it is an address. */
+    @SuppressWarnings("restricted")
+    public static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+
+    /** A multiple of the page size: AArch64 kernels use 4, 16 or 64 KiB. */
+    public static final long PAGE_BYTES = Platform.IS_AARCH64 ? 65536 : 4096;
+
+    /** Words of different writers lie this far apart, since CPUs prefetch cache lines in pairs. */
+    public static final int LINE_BYTES = 128;
+
+    private static final VarHandle BYTE = ValueLayout.JAVA_BYTE.varHandle();
+    private static final VarHandle PLAIN_SHORT = ValueLayout.JAVA_SHORT_UNALIGNED.varHandle();
+    private static final VarHandle PLAIN_INT = ValueLayout.JAVA_INT_UNALIGNED.varHandle();
+    private static final VarHandle PLAIN_LONG = ValueLayout.JAVA_LONG_UNALIGNED.varHandle();
+    private static final VarHandle INT = ValueLayout.JAVA_INT.varHandle();
+    private static final VarHandle LONG = ValueLayout.JAVA_LONG.varHandle();
+
+    private Memory() {}
+
+    /** Rounds up to a multiple of a power of two. */
+    public static long alignUp(long value, long alignment) {
+        return (value + alignment - 1) & -alignment;
+    }
+
+    public static byte getByte(long address) {
+        return (byte) BYTE.get(ALL, address);
+    }
+
+    public static void putByte(long address, byte value) {
+        BYTE.set(ALL, address, value);
+    }
+
+    public static short getShort(long address) {
+        return (short) PLAIN_SHORT.get(ALL, address);
+    }
+
+    public static void putShort(long address, short value) {
+        PLAIN_SHORT.set(ALL, address, value);
+    }
+
+    public static int getInt(long address) {
+        return (int) PLAIN_INT.get(ALL, address);
+    }
+
+    public static void putInt(long address, int value) {
+        PLAIN_INT.set(ALL, address, value);
+    }
+
+    public static long getLong(long address) {
+        return (long) PLAIN_LONG.get(ALL, address);
+    }
+
+    public static void putLong(long address, long value) {
+        PLAIN_LONG.set(ALL, address, value);
+    }
+
+    public static int getIntAcquire(long address) {
+        return (int) INT.getAcquire(ALL, address);
+    }
+
+    public static int getIntVolatile(long address) {
+        return (int) INT.getVolatile(ALL, address);
+    }
+
+    public static void putIntRelease(long address, int value) {
+        INT.setRelease(ALL, address, value);
+    }
+
+    public static int getAndSetInt(long address, int value) {
+        return (int) INT.getAndSet(ALL, address, value);
+    }
+
+    public static int getAndAddInt(long address, int delta) {
+        return (int) INT.getAndAdd(ALL, address, delta);
+    }
+
+    public static boolean compareAndSetInt(long address, int expected, int value) {
+        return (boolean) INT.compareAndSet(ALL, address, expected, value);
+    }
+
+    public static int compareAndExchangeInt(long address, int expected, int value) {
+        return (int) INT.compareAndExchange(ALL, address, expected, value);
+    }
+
+    public static long getLongAcquire(long address) {
+        return (long) LONG.getAcquire(ALL, address);
+    }
+
+    public static long getLongVolatile(long address) {
+        return (long) LONG.getVolatile(ALL, address);
+    }
+
+    public static void putLongRelease(long address, long value) {
+        LONG.setRelease(ALL, address, value);
+    }
+
+    public static long getAndSetLong(long address, long value) {
+        return (long) LONG.getAndSet(ALL, address, value);
+    }
+
+    public static long getAndAddLong(long address, long delta) {
+        return (long) LONG.getAndAdd(ALL, address, delta);
+    }
+
+    public static boolean compareAndSetLong(long address, long expected, long value) {
+        return (boolean) LONG.compareAndSet(ALL, address, expected, value);
+    }
+
+    public static long compareAndExchangeLong(long address, long expected, long value) {
+        return (long) LONG.compareAndExchange(ALL, address, expected, value);
+    }
+}

@@ -1,0 +1,73 @@
+package dev.oriel.internal.sys;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+
+/** {@code mmap} and its kin. Results are addresses, or a negative {@link Errno}. */
+public final class Pages {
+    public static final int MADV_HUGEPAGE = 14;
+    public static final int MADV_POPULATE_READ = 22;
+    public static final int MADV_POPULATE_WRITE = 23;
+    public static final int MADV_COLLAPSE = 25;
+
+    private static final int PROT_NONE = 0;
+    private static final int PROT_READ = 1;
+    private static final int PROT_READ_WRITE = 3;
+    private static final int MAP_SHARED = 0x01;
+    private static final int MAP_PRIVATE = 0x02;
+    private static final int MAP_FIXED = 0x10;
+    private static final int MAP_ANONYMOUS = 0x20;
+    private static final int MAP_NORESERVE = 0x4000;
+    private static final int MAP_FIXED_NOREPLACE = 0x10_0000;
+    private static final int SCRATCH = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+
+    private Pages() {}
+
+    /** Takes address space exactly at {@code address}, unless any of it is in use. */
+    public static boolean claimAt(long address, long bytes) {
+        long result = Linux.call(Syscall.MMAP, address, bytes, PROT_NONE, SCRATCH | MAP_FIXED_NOREPLACE, -1, 0);
+        if (result >= 0 && result != address) {
+            unmap(result, bytes); // kernels before 4.17 take the address as a hint
+        }
+        return result == address;
+    }
+
+    /** Takes aligned address space wherever there is some. */
+    public static long claim(long bytes, long alignment) {
+        long start = Linux.call(Syscall.MMAP, 0, bytes + alignment, PROT_NONE, SCRATCH, -1, 0);
+        if (start < 0) {
+            return start;
+        }
+        long aligned = Memory.alignUp(start, alignment);
+        if (aligned > start) {
+            unmap(start, aligned - start);
+        }
+        unmap(aligned + bytes, start + alignment - aligned);
+        return aligned;
+    }
+
+    /** Maps part of a file over address space that the caller holds. */
+    public static long mapOver(long address, long bytes, Descriptor file, long offset, boolean writable) {
+        int protection = writable ? PROT_READ_WRITE : PROT_READ;
+        return Linux.call(Syscall.MMAP, address, bytes, protection, MAP_SHARED | MAP_FIXED, file.number(), offset);
+    }
+
+    /** Replaces a mapping, in one step, with private zeros that cost nothing until they are written. */
+    public static long blank(long address, long bytes) {
+        return Linux.call(Syscall.MMAP, address, bytes, PROT_READ_WRITE, SCRATCH | MAP_FIXED, -1, 0);
+    }
+
+    public static void unmap(long address, long bytes) {
+        Linux.call(Syscall.MUNMAP, address, bytes, 0);
+    }
+
+    public static long advise(long address, long bytes, int advice) {
+        return Linux.call(Syscall.MADVISE, address, bytes, advice);
+    }
+
+    /** Returns a view of mapped memory that lives as long as the arena. */
+    @SuppressWarnings("restricted")
+    public static MemorySegment view(long address, long bytes, Arena arena) {
+        return MemorySegment.ofAddress(address).reinterpret(bytes, arena, null);
+    }
+}

@@ -1,0 +1,6 @@
+/** One-sided communication between JVM processes on one Linux host. Start at {@link dev.oriel}. */
+module dev.oriel {
+    requires static transitive org.jspecify;
+
+    exports dev.oriel;
+}
