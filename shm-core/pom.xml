@@ -1,0 +1,57 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.oriel</groupId>
+    <artifactId>oriel-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>oriel-shm-core</artifactId>
+  <name>Oriel core</name>
+  <description>Jobs, windows, one-sided operations and epochs over shared memory</description>
+
+  <properties>
+    <test.jvm.flags>--add-modules=jdk.incubator.vector</test.jvm.flags>
+  </properties>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <!-- The Vector API is optional at run time. "requires static" would put its warning in users' builds. -->
+          <compilerArgs combine.children="append">
+            <arg>--add-modules=jdk.incubator.vector</arg>
+          </compilerArgs>
+          <useModulePath>false</useModulePath>
+        </configuration>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <compilerArgs combine.children="append">
+                <arg>--add-reads=dev.oriel=jdk.incubator.vector</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>test-harness</id>
+            <goals><goal>test-jar</goal></goals>
+            <configuration>
+              <includes>
+                <include>dev/oriel/testing/**</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>
