@@ -12,6 +12,7 @@
 
   <modules>
     <module>shm-core</module>
+    <module>cli</module>
   </modules>
 
   <properties>
@@ -87,7 +88,8 @@
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
-          <version>3.5.1</version>
+          <!-- Later versions run the jar tool of Maven's own JDK, and Java 17's cannot read our module-info. -->
+          <version>3.1.1</version>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -101,6 +103,8 @@
             <compilerArgs>
               <arg>-J-XX:TieredStopAtLevel=1</arg>
               <arg>-J-XX:+UseSerialGC</arg>
+            <!-- Linking a concatenation at run time costs every rank milliseconds of start-up, per shape. -->
+            <arg>-XDstringConcat=inline</arg>
             </compilerArgs>
           </configuration>
         </plugin>

@@ -45,6 +45,8 @@
             <id>test-harness</id>
             <goals><goal>test-jar</goal></goals>
             <configuration>
+              <!-- Other modules need the jar to exist even when no test is compiled. -->
+              <skip>false</skip>
               <includes>
                 <include>dev/oriel/testing/**</include>
               </includes>

@@ -1,0 +1,74 @@
+package dev.oriel.cli;
+
+import dev.oriel.internal.job.Settings;
+import dev.oriel.launch.Launcher;
+import dev.oriel.launch.RunningJob;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options of every command that starts ranks. */
+final class LaunchOptions {
+    enum ErrorHandling {
+        THROW,
+        ABORT,
+        FATAL
+    }
+
+    @Option(names = "-J", paramLabel = "OPTION", description = "An option for the ranks' JVMs, as in -J-Xmx2g.")
+    private List<String> jvmOptions = new ArrayList<>();
+
+    @Option(names = "-D", paramLabel = "NAME=VALUE", description = "A system property for the ranks.")
+    private List<String> properties = new ArrayList<>();
+
+    @Option(
+            names = {"-e", "--env"},
+            paramLabel = "NAME=VALUE",
+            description = "An environment variable for the ranks.")
+    private Map<String, String> environment = new LinkedHashMap<>();
+
+    @Option(names = "--tag-output", description = "Start each line of output with its rank.")
+    private boolean tagOutput;
+
+    @Option(names = "--keep-going", description = "Leave the other ranks running when one fails.")
+    private boolean keepGoing;
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "TIME",
+            description = "End the job with code 124 after this time, such as 30s or 5m.")
+    private @Nullable String timeout;
+
+    @Option(
+            names = "--on-error",
+            paramLabel = "throw|abort|fatal",
+            description = "The ranks' error handler (default: throw).")
+    private @Nullable ErrorHandling onError;
+
+    /** Runs a job with these options and this command's standard streams, and returns its exit code. */
+    int run(Launcher launcher, int size) {
+        launcher.inheritInput(true).tagOutput(tagOutput).keepGoing(keepGoing);
+        launcher.jvmOptions(jvmOptions.toArray(new String[0]));
+        for (String property : properties) {
+            launcher.jvmOptions("-D" + property);
+        }
+        environment.forEach(launcher::environment);
+        if (onError != null) {
+            launcher.environment("ORIEL_ERROR_HANDLER", onError.name().toLowerCase(Locale.ROOT));
+        }
+        if (timeout != null) {
+            launcher.timeout(Settings.parseDuration("--timeout", timeout), LaunchOptions::reportHang);
+        }
+        try (RunningJob job = launcher.start(size)) {
+            return job.await();
+        }
+    }
+
+    private static void reportHang(RunningJob job) {
+        System.err.println("oriel: ending job " + job.name());
+    }
+}

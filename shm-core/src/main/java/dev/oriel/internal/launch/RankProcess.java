@@ -1,0 +1,76 @@
+package dev.oriel.internal.launch;
+
+/** One process of a rank, from its start until its output is delivered. */
+final class RankProcess {
+    private final int rank;
+    private final Process process;
+    private final OutputPump out;
+    private final OutputPump err;
+
+    RankProcess(int rank, Process process, MergedOutput out, MergedOutput err, boolean showsPrompts) {
+        this.rank = rank;
+        this.process = process;
+        this.out = new OutputPump(rank, process.getInputStream(), out, showsPrompts);
+        this.err = new OutputPump(rank, process.getErrorStream(), err, false);
+    }
+
+    /** Starts to carry the output. {@code onEnd} runs once the process has ended and its notices are in. */
+    void watch(Runnable onEnd) {
+        out.start();
+        err.start();
+        Thread.ofPlatform().name("oriel-rank-" + rank).daemon().start(() -> {
+            awaitEnd();
+            onEnd.run();
+        });
+    }
+
+    private void awaitEnd() {
+        try {
+            process.waitFor();
+            out.awaitEnd();
+            err.awaitEnd();
+        } catch (InterruptedException _) {
+            awaitEnd(); // the job cannot end without this thread's word
+        }
+    }
+
+    int rank() {
+        return rank;
+    }
+
+    /** Signals go through the handle, because {@link Process#destroy} would also close the pipes, unread. */
+    ProcessHandle handle() {
+        return process.toHandle();
+    }
+
+    int exitCode() {
+        return process.exitValue();
+    }
+
+    /** Returns whether a failure of this process is its own, and not the echo of another's. */
+    boolean failedByItself() {
+        return !err.received(Notice.SAW_PEER_FAIL) && !err.received(Notice.CANNOT_START);
+    }
+
+    /** Shows what was held back of the process's last words, and how it ended. */
+    void report(MergedOutput messages, String consequence) {
+        err.showHeldBack();
+        if (!err.received(Notice.CANNOT_START)) {
+            messages.say("rank " + rank + " (pid " + process.pid() + ") exited with code " + exitCode() + signalName()
+                    + consequence);
+        }
+    }
+
+    private String signalName() {
+        return switch (exitCode() - 128) {
+            case 1 -> " (SIGHUP)";
+            case 2 -> " (SIGINT)";
+            case 6 -> " (SIGABRT)";
+            case 7 -> " (SIGBUS)";
+            case 9 -> " (SIGKILL)";
+            case 11 -> " (SIGSEGV)";
+            case 15 -> " (SIGTERM)";
+            default -> "";
+        };
+    }
+}

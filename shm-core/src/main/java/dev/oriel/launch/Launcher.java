@@ -1,0 +1,148 @@
+package dev.oriel.launch;
+
+import dev.oriel.ErrorClass;
+import dev.oriel.RmaException;
+import dev.oriel.internal.launch.JobPlan;
+import dev.oriel.internal.launch.Supervisor;
+import dev.oriel.internal.sys.Platform;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Starts a program as the ranks of one job, each a JVM of the JDK that the caller runs on. In every rank, {@code
+ * Communicator.world()} is that job.
+ *
+ * {@snippet :
+ * try (RunningJob job = Launcher.of("com.example.Solver").arguments("--steps", "100").start(4)) {
+ *     int exitCode = job.await();
+ * }
+ * }
+ *
+ * <p>No rank outlives the calling JVM, however that ends. A launcher is not thread-safe. It can start any number of
+ * jobs, and changing it does not affect those already started.
+ */
+public final class Launcher {
+    private final String program;
+    private final List<String> arguments = new ArrayList<>();
+    private final List<String> jvmOptions = new ArrayList<>();
+    private final Map<String, String> environment = new HashMap<>();
+    private @Nullable String classPath;
+    private OutputStream out = System.out;
+    private OutputStream err = System.err;
+    private boolean tagOutput;
+    private boolean inheritInput;
+    private boolean keepGoing;
+    private @Nullable Duration timeout;
+    private Consumer<? super RunningJob> onTimeout = _ -> {};
+
+    private Launcher(String program) {
+        this.program = Objects.requireNonNull(program, "program");
+    }
+
+    /**
+     * Returns a launcher for a source file ({@code Hello.java}), an executable jar ({@code app.jar}) or a class
+     * ({@code com.example.Main}). Any {@code main} method that {@code java} accepts will do.
+     */
+    public static Launcher of(String program) {
+        return new Launcher(program);
+    }
+
+    /** Adds arguments for the program's {@code main}. */
+    public Launcher arguments(String... arguments) {
+        this.arguments.addAll(List.of(arguments));
+        return this;
+    }
+
+    /** Adds options for every rank's JVM, such as {@code -Xmx2g}. Those that Oriel needs are always there. */
+    public Launcher jvmOptions(String... options) {
+        jvmOptions.addAll(List.of(options));
+        return this;
+    }
+
+    /**
+     * Sets the ranks' class path, written as for {@code java -cp}; Oriel's core is added to it. The default is this
+     * JVM's class path and module path.
+     */
+    public Launcher classPath(String classPath) {
+        this.classPath = Objects.requireNonNull(classPath, "classPath");
+        return this;
+    }
+
+    /**
+     * Sets a variable for every rank, on top of this process's environment.
+     *
+     * @throws RmaException of class {@code ARG} if no variable can have that name or value, or the launcher sets it
+     */
+    public Launcher environment(String name, String value) {
+        JobPlan.checkVariable(name, value);
+        environment.put(name, value);
+        return this;
+    }
+
+    /**
+     * Sends the ranks' standard output and error, merged by whole lines, to these streams instead of {@code
+     * System.out} and {@code System.err}. The launcher's own messages go to {@code err}. Neither is closed.
+     */
+    public Launcher output(OutputStream out, OutputStream err) {
+        this.out = Objects.requireNonNull(out, "out");
+        this.err = Objects.requireNonNull(err, "err");
+        return this;
+    }
+
+    /** Sets whether each line of output starts with its rank, as in {@code [2] }. Off by default. */
+    public Launcher tagOutput(boolean tagOutput) {
+        this.tagOutput = tagOutput;
+        return this;
+    }
+
+    /** Sets whether rank 0 reads this process's standard input. Off by default; all other input is empty. */
+    public Launcher inheritInput(boolean inheritInput) {
+        this.inheritInput = inheritInput;
+        return this;
+    }
+
+    /** Sets whether the other ranks go on when one fails. By default the first failure ends the job. */
+    public Launcher keepGoing(boolean keepGoing) {
+        this.keepGoing = keepGoing;
+        return this;
+    }
+
+    /**
+     * Ends the job, with exit code 124, if it still runs after {@code timeout}. Before that, {@code onTimeout} is
+     * called on another thread and can look at the ranks, which still run; it must not wait for the job.
+     *
+     * @throws RmaException of class {@code ARG} unless the time-out is positive
+     */
+    public Launcher timeout(Duration timeout, Consumer<? super RunningJob> onTimeout) {
+        if (!timeout.isPositive()) {
+            throw new RmaException(ErrorClass.ARG, "The time-out is " + timeout + ", but must be positive");
+        }
+        this.timeout = timeout;
+        this.onTimeout = Objects.requireNonNull(onTimeout, "onTimeout");
+        return this;
+    }
+
+    /**
+     * Starts a job of {@code size} ranks. Blocks while a source file is compiled and until all processes exist.
+     *
+     * @throws RmaException of class {@code SIZE} unless the size is from 1 to 256, {@code ARG} if the program's file
+     *     is missing, does not compile or names no main class, or {@code IO} if a process cannot be started
+     */
+    public RunningJob start(int size) {
+        Platform.check();
+        JobPlan plan = new JobPlan(program, arguments, size, classPath, jvmOptions, environment);
+        Supervisor supervisor =
+                new Supervisor(plan, new Supervisor.Streams(out, err, tagOutput, inheritInput), keepGoing);
+        RunningJob job = new RunningJob(plan.name(), supervisor);
+        Consumer<? super RunningJob> callback = onTimeout;
+        supervisor.start(timeout, () -> callback.accept(job));
+        return job;
+    }
+}

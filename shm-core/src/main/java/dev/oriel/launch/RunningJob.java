@@ -1,0 +1,66 @@
+package dev.oriel.launch;
+
+import dev.oriel.RmaException;
+import dev.oriel.internal.launch.Supervisor;
+import java.util.OptionalInt;
+
+/** A job that a {@link Launcher} has started. It is thread-safe, and none of its calls is collective. */
+public final class RunningJob implements AutoCloseable {
+    private final String name;
+    private final Supervisor supervisor;
+
+    RunningJob(String name, Supervisor supervisor) {
+        this.name = name;
+        this.supervisor = supervisor;
+    }
+
+    /** Returns the job's name, which its ranks find in {@code ORIEL_JOB}. */
+    public String name() {
+        return name;
+    }
+
+    /**
+     * Returns the rank's latest process, which may have ended.
+     *
+     * @throws RmaException of class {@code RANK} if the job has no such rank
+     */
+    public ProcessHandle process(int rank) {
+        return supervisor.process(rank);
+    }
+
+    /**
+     * Starts a rank of a {@linkplain Launcher#keepGoing keep-going} job again, and forgives its failure. If its old
+     * process still runs, that is killed. Blocks until the new process exists.
+     *
+     * @throws RmaException of class {@code RANK} if the job has no such rank, {@code COMM} if the job has ended or
+     *     does not keep going, or {@code IO} if the process cannot be started
+     */
+    public void restart(int rank) {
+        supervisor.restart(rank);
+    }
+
+    /**
+     * Blocks until all ranks have ended, their output is delivered and the job's files are removed.
+     *
+     * @return 0 if every rank exited with 0; else the code of the {@linkplain #failedRank rank that failed first},
+     *     which is 128 + N after signal N; 124 after a time-out; 143 if the job was closed before any of that
+     * @throws RmaException of class {@code INTERRUPTED} if the thread is interrupted; the job goes on
+     */
+    public int await() {
+        return supervisor.await();
+    }
+
+    /**
+     * Returns the rank whose failure gave the job its exit code; empty while the job runs, or if there is none. A rank
+     * that failed only because another had is passed over, even if it exited sooner. Does not block.
+     */
+    public OptionalInt failedRank() {
+        return supervisor.failedRank();
+    }
+
+    /** Ends the ranks that still run, by SIGTERM and two seconds later by SIGKILL, and blocks until they are gone. */
+    @Override
+    public void close() {
+        supervisor.stop();
+    }
+}
