@@ -268,9 +268,30 @@
             </executions>
           </plugin>
           <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <version>3.8.1</version>
+            <executions>
+              <execution>
+                <id>javadoc-module-path</id>
+                <phase>package</phase>
+                <goals><goal>build-classpath</goal></goals>
+                <configuration>
+                  <includeScope>compile</includeScope>
+                  <outputFile>${project.build.directory}/compile.path</outputFile>
+                  <outputProperty>compile.path</outputProperty>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
             <artifactId>maven-javadoc-plugin</artifactId>
             <version>3.12.0</version>
             <configuration>
+              <!-- Otherwise the plugin reads module-info with Maven's own JDK, which may be too old for it. -->
+              <legacyMode>true</legacyMode>
+              <additionalOptions>
+                <option>--module-path '${compile.path}'</option>
+              </additionalOptions>
               <doclint>all,-missing</doclint>
               <quiet>true</quiet>
               <excludePackageNames>*.internal:*.internal.*</excludePackageNames>

@@ -10,6 +10,7 @@
       <outputDirectory>.</outputDirectory>
       <includes>
         <include>bin/oriel</include>
+        <include>libexec/archive-classes</include>
         <include>libexec/find-jdk</include>
       </includes>
       <fileMode>0755</fileMode>
@@ -20,6 +21,7 @@
       <includes>
         <include>README.md</include>
         <include>docs/**</include>
+        <include>libexec/TypicalRank.java</include>
       </includes>
     </fileSet>
   </fileSets>

@@ -52,6 +52,7 @@ final class LaunchOptions {
     /** Runs a job with these options and this command's standard streams, and returns its exit code. */
     int run(Launcher launcher, int size) {
         launcher.inheritInput(true).tagOutput(tagOutput).keepGoing(keepGoing);
+        useClassArchive(launcher);
         launcher.jvmOptions(jvmOptions.toArray(new String[0]));
         for (String property : properties) {
             launcher.jvmOptions("-D" + property);
@@ -65,6 +66,14 @@ final class LaunchOptions {
         }
         try (RunningJob job = launcher.start(size)) {
             return job.await();
+        }
+    }
+
+    /** Gives the ranks the archive that {@code bin/oriel} has made, unless the user's options might not suit it. */
+    private void useClassArchive(Launcher launcher) {
+        String archive = System.getProperty("oriel.rank.archive");
+        if (archive != null && jvmOptions.stream().noneMatch(option -> option.startsWith("-XX:"))) {
+            launcher.jvmOptions("-XX:SharedArchiveFile=" + archive, "-Xlog:cds*=off,aot*=off");
         }
     }
 
