@@ -4,5 +4,6 @@ module dev.oriel {
     requires static jdk.compiler;
 
     exports dev.oriel;
+    exports dev.oriel.array;
     exports dev.oriel.launch;
 }
