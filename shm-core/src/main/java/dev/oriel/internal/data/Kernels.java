@@ -67,8 +67,15 @@ final class Kernels {
         if (!HAS_VECTORS || !hasVectorInstruction(element, op)) {
             return plain;
         }
+        Class<?> lanes = lane(element);
         return Templates.instantiate(
-                Kernel.class, VectorKernelTemplate.class, SegmentKind.classOf(kind), lane(element), op, plain);
+                Kernel.class,
+                VectorKernelTemplate.class,
+                SegmentKind.classOf(kind),
+                lanes,
+                op,
+                plain,
+                SegmentKind.lanesOf(kind, lanes));
     }
 
     /** Only what AVX2 and NEON both do in hardware: the Vector API's emulation is slow, and allocates. */

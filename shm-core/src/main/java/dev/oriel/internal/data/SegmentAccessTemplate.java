@@ -62,7 +62,7 @@ final class SegmentAccessTemplate extends SegmentAccess {
             long offsetStep,
             long bytes,
             int count) {
-        MemorySegment known = KIND.cast(segment);
+        MemorySegment known = inRegisters(segment);
         long to = address;
         long from = offset;
         if (bytes == Long.BYTES) {
@@ -75,7 +75,7 @@ final class SegmentAccessTemplate extends SegmentAccess {
             }
         } else {
             for (int i = 0; i < count; i++, to += addressStep, from += offsetStep) {
-                put(to, known, from, bytes);
+                put(to, segment, from, bytes);
             }
         }
     }
@@ -89,7 +89,7 @@ final class SegmentAccessTemplate extends SegmentAccess {
             long offsetStep,
             long bytes,
             int count) {
-        MemorySegment known = KIND.cast(segment);
+        MemorySegment known = inRegisters(segment);
         long from = address;
         long to = offset;
         if (bytes == Long.BYTES) {
@@ -102,8 +102,16 @@ final class SegmentAccessTemplate extends SegmentAccess {
             }
         } else {
             for (int i = 0; i < count; i++, from += addressStep, to += offsetStep) {
-                get(from, known, to, bytes);
+                get(from, segment, to, bytes);
             }
         }
+    }
+
+    /**
+     * C2 reloads a heap segment's fields after every access, which more than doubles the time of a strided loop. It
+     * never allocates this slice, and keeps its fields in registers.
+     */
+    private static MemorySegment inRegisters(MemorySegment segment) {
+        return KIND.cast(segment).asSlice(0);
     }
 }

@@ -21,6 +21,11 @@ final class SegmentKind {
         MemorySegment.ofArray(new char[0]).getClass()
     };
 
+    /** The vector lanes that match each kind of array. Native memory matches any. */
+    private static final Class<?>[] LANES = {
+        void.class, double.class, byte.class, long.class, int.class, float.class, short.class, short.class
+    };
+
     static final int COUNT = BY_KIND.length;
 
     private SegmentKind() {}
@@ -34,6 +39,11 @@ final class SegmentKind {
             kind++;
         }
         return kind;
+    }
+
+    /** Returns the lanes in which to load from a kind of segment: the wanted ones, unless its array dictates others. */
+    static Class<?> lanesOf(int kind, Class<?> wanted) {
+        return kind == 0 ? wanted : LANES[kind];
     }
 
     static Class<?> classOf(int kind) {

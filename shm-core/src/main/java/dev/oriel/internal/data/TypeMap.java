@@ -22,7 +22,7 @@ public final class TypeMap {
 
     // Overlap is monotonic in the count, so two numbers hold all verdicts. A race can only forget one.
     private volatile long disjointUpTo;
-    private volatile long overlapsFrom = Long.MAX_VALUE;
+    private volatile long overlapsAbove = Long.MAX_VALUE;
 
     TypeMap(String name, Layout layout, Bounds bounds, @Nullable Element element, int depth) {
         this.name = name;
@@ -130,14 +130,14 @@ public final class TypeMap {
     }
 
     private void examine(long count) {
-        if (count < overlapsFrom) {
+        if (count <= overlapsAbove) {
             // Repeats that keep clear of each other overlap only if one of them does.
             boolean apart = Math.abs(extent) >= layout.span();
             if (!overlaps(apart ? 1 : count)) {
                 disjointUpTo = apart ? Long.MAX_VALUE : count;
                 return;
             }
-            overlapsFrom = apart ? 1 : count;
+            overlapsAbove = apart ? 0 : count - 1;
         }
         throw new RmaException(ErrorClass.TYPE, "the receiving layout, " + count + " of " + this + ", overlaps itself");
     }

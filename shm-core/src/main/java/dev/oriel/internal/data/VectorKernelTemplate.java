@@ -18,6 +18,11 @@ final class VectorKernelTemplate extends Kernel {
             VectorSpecies.ofPreferred(Templates.<Class<Number>>constant(MethodHandles.lookup(), 1));
     private static final VectorOperators.Binary OPERATOR = operator(Templates.constant(MethodHandles.lookup(), 2));
     private static final Kernel REST = Templates.constant(MethodHandles.lookup(), 3);
+
+    /** C2 boxes a load whose lanes differ from the array's elements, but reinterprets a loaded vector for free. */
+    private static final VectorSpecies<Number> LOADED =
+            SPECIES.withLanes(Templates.<Class<Number>>constant(MethodHandles.lookup(), 4));
+
     private static final int STEP = SPECIES.vectorByteSize();
     private static final ByteOrder ORDER = ByteOrder.nativeOrder();
 
@@ -34,7 +39,9 @@ final class VectorKernelTemplate extends Kernel {
         MemorySegment known = KIND.cast(in);
         for (int i = 0; i < bytes; i += STEP) {
             SPECIES.fromMemorySegment(Memory.ALL, address + i, ORDER)
-                    .lanewise(OPERATOR, SPECIES.fromMemorySegment(known, inOffset + i, ORDER))
+                    .lanewise(
+                            OPERATOR,
+                            LOADED.fromMemorySegment(known, inOffset + i, ORDER).reinterpretShape(SPECIES, 0))
                     .intoMemorySegment(Memory.ALL, address + i, ORDER);
         }
     }
