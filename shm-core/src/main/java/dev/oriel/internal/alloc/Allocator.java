@@ -4,6 +4,7 @@ import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.internal.sys.Memory;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,9 @@ public final class Allocator {
     private static final int GROWTH_FACTOR = 4;
     private static final int BLOCKS_IN_ERROR = 5;
     private static final int BLOCKS_IN_LEAK_REPORT = 20;
+
+    /** Copying these takes half the time of {@link MemorySegment#fill}. */
+    private static final byte[] ZEROS = new byte[8192];
 
     /** The options, with their defaults worked out. A size of 0 means none. */
     public record Policy(String strategy, long size, boolean grows, boolean traces) {}
@@ -43,10 +47,16 @@ public final class Allocator {
         checkSize(bytes);
         if (alignment <= 0 || alignment > MAX_ALIGNMENT || Long.bitCount(alignment) != 1) {
             throw new RmaException(
-                    ErrorClass.ARG, "An alignment must be a power of two up to " + MAX_ALIGNMENT + ", not " + alignment);
+                    ErrorClass.ARG,
+                    "An alignment must be a power of two up to " + MAX_ALIGNMENT + ", not " + alignment);
         }
         // Zeroed outside the lock, so that a large block holds up no other thread.
-        return take(bytes, Math.max(alignment, Memory.LINE_BYTES), label).fill((byte) 0);
+        MemorySegment block = take(bytes, Math.max(alignment, Memory.LINE_BYTES), label);
+        for (long done = 0; done < bytes; done += ZEROS.length) {
+            MemorySegment.copy(
+                    ZEROS, 0, block, ValueLayout.JAVA_BYTE, done, (int) Math.min(ZEROS.length, bytes - done));
+        }
+        return block;
     }
 
     private synchronized MemorySegment take(long bytes, long alignment, String label) {
@@ -132,7 +142,9 @@ public final class Allocator {
 
     public synchronized long trim() {
         checkOpen();
-        return direct ? 0 : pools.stream().mapToLong(pool -> pool.trim(blocks.all())).sum();
+        return direct
+                ? 0
+                : pools.stream().mapToLong(pool -> pool.trim(blocks.all())).sum();
     }
 
     private Pool addPool(long wantedBytes, long alignment) {

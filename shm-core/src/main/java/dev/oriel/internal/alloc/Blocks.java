@@ -1,25 +1,35 @@
 package dev.oriel.internal.alloc;
 
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** An allocator's live blocks, by address. */
+/** An allocator's live blocks. The newest few wait in a list, so that a short-lived block never pays for the tree. */
 final class Blocks {
+    private static final int MAX_NEWEST = 16;
+
+    private final List<Block> newest = new ArrayList<>(MAX_NEWEST);
     private final TreeMap<Long, Block> byAddress = new TreeMap<>();
     private long bytes;
 
     void add(Block block) {
-        byAddress.put(block.segment.address(), block);
+        if (newest.size() == MAX_NEWEST) {
+            sortIn();
+        }
+        newest.add(block);
         bytes += block.bytes();
     }
 
     void remove(Block block) {
-        byAddress.remove(block.segment.address());
+        if (!newest.remove(block)) {
+            byAddress.remove(block.segment.address());
+        }
         bytes -= block.bytes();
     }
 
@@ -27,6 +37,11 @@ final class Blocks {
     @SuppressWarnings("ReferenceEquality")
     @Nullable
     Block handedOutAs(MemorySegment segment) {
+        for (int i = newest.size() - 1; i >= 0; i--) {
+            if (newest.get(i).segment == segment) {
+                return newest.get(i);
+            }
+        }
         Block block = byAddress.get(segment.address());
         return block != null && block.segment == segment ? block : null;
     }
@@ -34,12 +49,21 @@ final class Blocks {
     /** Returns the block that holds all of some native memory. */
     @Nullable
     Block holding(MemorySegment memory) {
+        sortIn();
         Map.Entry<Long, Block> before = byAddress.floorEntry(memory.address());
         return before != null && before.getValue().reaches(memory) ? before.getValue() : null;
     }
 
     Collection<Block> all() {
+        sortIn();
         return byAddress.values();
+    }
+
+    private void sortIn() {
+        for (Block block : newest) {
+            byAddress.put(block.segment.address(), block);
+        }
+        newest.clear();
     }
 
     long bytes() {

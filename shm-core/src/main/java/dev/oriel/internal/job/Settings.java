@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Every rank runs this at start-up, so it does without regular expressions, streams and lambdas.
  */
 public final class Settings {
-    private static final String SIZES = "a size below 8 EiB such as 4096, 64k, 512MiB, 1 GB or 1.5g"
-            + " (k, m, g and t are powers of 1024)";
+    private static final String SIZES =
+            "a size below 8 EiB such as 4096, 64k, 512MiB, 1 GB or 1.5g" + " (k, m, g and t are powers of 1024)";
     private static final String DURATIONS =
             "a duration below 292 years such as 500ms, 10s, 2m or 1h (also ns and us; a bare number is seconds)";
 
@@ -114,30 +114,28 @@ public final class Settings {
 
     /** Parses a number of bytes, rounding a fraction of a byte up. An error names {@code name}. */
     public static long parseSize(String name, String text) {
-        long unitBytes =
-                switch (unit(text)) {
-                    case "", "b" -> 1;
-                    case "k", "kb", "kib" -> 1L << 10;
-                    case "m", "mb", "mib" -> 1L << 20;
-                    case "g", "gb", "gib" -> 1L << 30;
-                    case "t", "tb", "tib" -> 1L << 40;
-                    default -> throw refusal(name, text, SIZES);
-                };
+        long unitBytes = switch (unit(text)) {
+            case "", "b" -> 1;
+            case "k", "kb", "kib" -> 1L << 10;
+            case "m", "mb", "mib" -> 1L << 20;
+            case "g", "gb", "gib" -> 1L << 30;
+            case "t", "tb", "tib" -> 1L << 40;
+            default -> throw refusal(name, text, SIZES);
+        };
         return scaled(name, text, unitBytes, SIZES);
     }
 
     /** Parses a duration, whose nanoseconds fit a {@code long}. An error names {@code name}. */
     public static Duration parseDuration(String name, String text) {
-        long unitNanos =
-                switch (unit(text)) {
-                    case "ns" -> 1;
-                    case "us" -> 1_000;
-                    case "ms" -> 1_000_000;
-                    case "", "s" -> 1_000_000_000;
-                    case "m" -> 60_000_000_000L;
-                    case "h" -> 3_600_000_000_000L;
-                    default -> throw refusal(name, text, DURATIONS);
-                };
+        long unitNanos = switch (unit(text)) {
+            case "ns" -> 1;
+            case "us" -> 1_000;
+            case "ms" -> 1_000_000;
+            case "", "s" -> 1_000_000_000;
+            case "m" -> 60_000_000_000L;
+            case "h" -> 3_600_000_000_000L;
+            default -> throw refusal(name, text, DURATIONS);
+        };
         return Duration.ofNanos(scaled(name, text, unitNanos, DURATIONS));
     }
 
