@@ -78,12 +78,12 @@ public final class Shape {
         return dimensions;
     }
 
-    /** Returns the first index of a dimension. Dimensions count from 0; any other is an {@link ErrorClass#ARG} error. */
+    /** Returns the first index of a dimension. They count from 0; any other is an {@link ErrorClass#ARG} error. */
     public long lower(int dimension) {
         return lowers[checked(dimension)];
     }
 
-    /** Returns the last index of a dimension. Dimensions count from 0; any other is an {@link ErrorClass#ARG} error. */
+    /** Returns the last index of a dimension. They count from 0; any other is an {@link ErrorClass#ARG} error. */
     public long upper(int dimension) {
         return lower(dimension) + extent(dimension) - 1;
     }

@@ -18,7 +18,7 @@ final class Block {
         this.label = label;
     }
 
-    /** Returns the room that a block takes: whole cache lines, and one even if it is empty, so its address is its own. */
+    /** Returns the room that a block takes: whole cache lines, and at least one, so that its address is its own. */
     static long footprint(long bytes) {
         return Memory.alignUp(Math.max(bytes, 1), Memory.LINE_BYTES);
     }

@@ -34,7 +34,7 @@ final class Blocks {
     }
 
     /** Returns the block that this very segment stands for. The address alone would hide a double free after reuse. */
-    @SuppressWarnings("ReferenceEquality")
+    @SuppressWarnings({"ReferenceEquality", "MemorySegmentReferenceEquality"})
     @Nullable
     Block handedOutAs(MemorySegment segment) {
         for (int i = newest.size() - 1; i >= 0; i--) {

@@ -2,6 +2,7 @@ package dev.oriel.internal.alloc;
 
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Which ranges of a file are in use. A range goes in the first gap that holds it, so the file stays short. */
 final class Extents {
@@ -13,19 +14,27 @@ final class Extents {
     }
 
     long take(long bytes) {
+        Map.Entry<Long, Long> gap = firstGapOf(bytes);
+        if (gap == null) {
+            end += bytes;
+            return end - bytes;
+        }
+        long offset = gap.getKey();
+        long left = gap.getValue() - bytes;
+        gapBytesByOffset.remove(offset);
+        if (left > 0) {
+            gapBytesByOffset.put(offset + bytes, left);
+        }
+        return offset;
+    }
+
+    private Map.@Nullable Entry<Long, Long> firstGapOf(long bytes) {
         for (Map.Entry<Long, Long> gap : gapBytesByOffset.entrySet()) {
-            long offset = gap.getKey();
-            long left = gap.getValue() - bytes;
-            if (left >= 0) {
-                gapBytesByOffset.remove(offset);
-                if (left > 0) {
-                    gapBytesByOffset.put(offset + bytes, left);
-                }
-                return offset;
+            if (gap.getValue() >= bytes) {
+                return gap;
             }
         }
-        end += bytes;
-        return end - bytes;
+        return null;
     }
 
     void giveBack(long offset, long bytes) {

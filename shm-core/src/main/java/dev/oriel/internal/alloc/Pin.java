@@ -2,7 +2,7 @@ package dev.oriel.internal.alloc;
 
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** A window's hold on memory in a block. While it lasts, the block cannot be freed and its pages stay where they are. */
+/** A window's hold on memory in a block. While it lasts, the block cannot be freed and its pages stay in place. */
 public final class Pin {
     private final Allocator allocator;
     private final Block block;
