@@ -1,0 +1,47 @@
+package dev.oriel;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.oriel.internal.alloc.Heap;
+import dev.oriel.testing.Peer;
+import java.io.File;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+@Timeout(60)
+class AllocatorSpaceTest {
+    private static final int BLOCK_BYTES = 600 << 10;
+
+    @Test
+    void fullFileSystemIsAnErrorThatLosesNothing(@TempDir Path mountPoint) throws Exception {
+        String directory = mountPoint.toString();
+        Process probe = new ProcessBuilder("sh", "-c", "unshare -rm mount -t tmpfs none \"$0\"", directory).start();
+        assumeTrue(probe.waitFor() == 0, "needs user namespaces");
+        String mountAndRun = "mount -t tmpfs -o size=1m none \"$0\" && exec \"$@\"";
+        try (Peer peer = Peer.builder()
+                .prefix("unshare", "-rm", "sh", "-c", mountAndRun, directory)
+                .start()) {
+            peer.run(() -> exhaust(directory));
+        }
+    }
+
+    private static void exhaust(String directory) {
+        try (Heap heap = new Heap(Path.of(directory, "heap"))) {
+            SharedAllocator allocator = new SharedAllocator(heap, AllocatorOptions.defaults());
+            MemorySegment first = allocator.allocate(BLOCK_BYTES);
+            long free = new File(directory).getUsableSpace();
+            assertThatExceptionOfType(RmaException.class)
+                    .isThrownBy(() -> allocator.allocate(BLOCK_BYTES, 1, "second"))
+                    .withMessageContainingAll("second", directory, free + " bytes are free", "--shm-size")
+                    .returns(ErrorClass.NO_MEM, RmaException::errorClass);
+            assertThat(new File(directory).getUsableSpace()).isEqualTo(free);
+            allocator.free(first.fill((byte) 1));
+            assertThat(allocator.trim()).isEqualTo(BLOCK_BYTES);
+        }
+    }
+}
