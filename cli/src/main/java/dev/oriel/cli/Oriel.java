@@ -44,6 +44,7 @@ public final class Oriel {
         }
         oriel.setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
+                .setAllowOptionsAsOptionParameters(true) // as in -J-Dname=value
                 .setParameterExceptionHandler(Oriel::onBadUsage)
                 .setExecutionExceptionHandler(Oriel::onFailure);
         CommandLine run = oriel.getSubcommands().get("run");
