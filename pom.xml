@@ -12,6 +12,7 @@
 
   <modules>
     <module>shm-core</module>
+    <module>affinity</module>
     <module>cli</module>
   </modules>
 
