@@ -8,6 +8,7 @@ import dev.oriel.RmaException;
 import dev.oriel.internal.sys.Errno;
 import dev.oriel.internal.sys.Linux;
 import dev.oriel.internal.sys.Memory;
+import dev.oriel.internal.sys.Pages;
 import dev.oriel.internal.sys.Platform;
 import dev.oriel.internal.sys.Syscall;
 import java.lang.foreign.Arena;
@@ -22,6 +23,8 @@ public final class MemoryPolicy {
 
     private static final int MPOL_MF_MOVE = 2;
     private static final int MPOL_F_MEMS_ALLOWED = 4;
+    private static final int MADV_NORMAL = 0;
+    private static final long SMALLEST_PAGE_BYTES = 4096;
     private static final int MAX_NODES = 1024;
     /** The kernel uses one bit fewer than it is told of. */
     private static final int MASK_LENGTH_ARGUMENT = MAX_NODES + 1;
@@ -46,7 +49,7 @@ public final class MemoryPolicy {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment mask = arena.allocate(JAVA_LONG, MAX_NODES / Long.SIZE);
             mask.copyFrom(MemorySegment.ofArray(nodes.toLongArray()));
-            long start = address & -Memory.PAGE_BYTES;
+            long start = address & -pageBytes();
             long length = address + bytes - start;
             check(
                     "mbind",
@@ -58,12 +61,21 @@ public final class MemoryPolicy {
     public static OptionalInt nodeAt(long address) {
         Platform.check();
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment page = arena.allocateFrom(JAVA_LONG, address & -Memory.PAGE_BYTES);
+            MemorySegment page = arena.allocateFrom(JAVA_LONG, address);
             MemorySegment status = arena.allocate(JAVA_INT);
             check("move_pages", Linux.call(Syscall.MOVE_PAGES, 0, 1, page.address(), 0, status.address(), 0));
             int node = status.get(JAVA_INT, 0);
             return node < 0 ? OptionalInt.empty() : OptionalInt.of(node);
         }
+    }
+
+    /** Rounding by more than the true size could leave the mapping. Advice on no bytes checks only the alignment. */
+    private static long pageBytes() {
+        long bytes = SMALLEST_PAGE_BYTES;
+        while (bytes < Memory.PAGE_BYTES && Pages.advise(bytes, 0, MADV_NORMAL) == Errno.EINVAL) {
+            bytes *= 2;
+        }
+        return bytes;
     }
 
     private static void check(String call, long result) {
