@@ -18,6 +18,11 @@
       <artifactId>oriel-shm-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.oriel</groupId>
+      <artifactId>oriel-affinity</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options of every command that starts ranks. */
@@ -49,9 +50,13 @@ final class LaunchOptions {
             description = "The ranks' error handler (default: throw).")
     private @Nullable ErrorHandling onError;
 
+    @Mixin
+    private BindingOptions binding = new BindingOptions();
+
     /** Runs a job with these options and this command's standard streams, and returns its exit code. */
     int run(Launcher launcher, int size) {
         launcher.inheritInput(true).tagOutput(tagOutput).keepGoing(keepGoing);
+        binding.applyTo(launcher);
         useClassArchive(launcher);
         launcher.jvmOptions(jvmOptions.toArray(new String[0]));
         for (String property : properties) {

@@ -2,6 +2,7 @@ package dev.oriel.launch;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
+import dev.oriel.internal.launch.Bindings;
 import dev.oriel.internal.launch.JobPlan;
 import dev.oriel.internal.launch.Supervisor;
 import dev.oriel.internal.sys.Platform;
@@ -39,6 +40,10 @@ public final class Launcher {
     private boolean tagOutput;
     private boolean inheritInput;
     private boolean keepGoing;
+    private BindTo unit = BindTo.NONE;
+    private @Nullable String cpus;
+    private boolean strictBinding;
+    private boolean reportBindings;
     private @Nullable Duration timeout;
     private Consumer<? super RunningJob> onTimeout = _ -> {};
 
@@ -115,6 +120,36 @@ public final class Launcher {
     }
 
     /**
+     * Sets what each rank is tied to; by default, nothing. Binding needs {@code oriel-affinity} on this JVM's class
+     * path, and {@link BindTo#CORE} on the ranks' too.
+     */
+    public Launcher bindTo(BindTo unit) {
+        this.unit = Objects.requireNonNull(unit, "unit");
+        return this;
+    }
+
+    /**
+     * Sets which CPU each bound rank gets, or gets the node of: {@code compact} (the default for cores), {@code
+     * scatter} (the default for nodes), or a list in the order of the ranks, such as {@code 4-7,2}.
+     */
+    public Launcher cpus(String plan) {
+        cpus = Objects.requireNonNull(plan, "plan");
+        return this;
+    }
+
+    /** Sets whether a rank that cannot be bound, or would share a core, fails the job. By default it is reported. */
+    public Launcher strictBinding(boolean strictBinding) {
+        this.strictBinding = strictBinding;
+        return this;
+    }
+
+    /** Sets whether each rank says on standard error where the kernel lets it run. Off by default. */
+    public Launcher reportBindings(boolean reportBindings) {
+        this.reportBindings = reportBindings;
+        return this;
+    }
+
+    /**
      * Ends the job, with exit code 124, if it still runs after {@code timeout}. Before that, {@code onTimeout} is
      * called on another thread and can look at the ranks, which still run; it must not wait for the job.
      *
@@ -133,11 +168,14 @@ public final class Launcher {
      * Starts a job of {@code size} ranks. Blocks while a source file is compiled and until all processes exist.
      *
      * @throws RmaException of class {@code SIZE} unless the size is from 1 to 256, {@code ARG} if the program's file
-     *     is missing, does not compile or names no main class, or {@code IO} if a process cannot be started
+     *     is missing, does not compile or names no main class, or {@code IO} if a process cannot be started; also
+     *     {@code ARG} for CPUs that cannot be used, {@code SIZE} if strictly bound ranks would share a core, and
+     *     {@code UNSUPPORTED_OPERATION} if binding is not possible
      */
     public RunningJob start(int size) {
         Platform.check();
-        JobPlan plan = new JobPlan(program, arguments, size, classPath, jvmOptions, environment);
+        Bindings.Request binding = new Bindings.Request(unit, cpus, strictBinding, reportBindings);
+        JobPlan plan = new JobPlan(program, arguments, size, classPath, jvmOptions, environment, binding);
         Supervisor supervisor =
                 new Supervisor(plan, new Supervisor.Streams(out, err, tagOutput, inheritInput), keepGoing);
         RunningJob job = new RunningJob(plan.name(), supervisor);

@@ -43,7 +43,10 @@ public final class Binder implements RankBinder {
 
     private static String locate(BitSet cpus, Topology topology) {
         BitSet nodes = new BitSet();
-        topology.cpus().stream().filter(cpu -> cpus.get(cpu.id())).map(Cpu::node).forEach(nodes::set);
+        topology.cpus().stream()
+                .filter(cpu -> cpus.get(cpu.id()))
+                .map(Cpu::node)
+                .forEach(nodes::set);
         return CpuList.name(cpus) + (nodes.cardinality() == 1 ? " (node " : " (nodes ") + CpuList.format(nodes) + ")";
     }
 }

@@ -35,8 +35,9 @@ public final class Drawing {
     }
 
     private static Branch node(Node node, List<Cpu> cpus) {
-        String memory =
-                node.memoryBytes() == 0 ? "no memory" : String.format(Locale.ROOT, "%.1f GiB", node.memoryBytes() / GIB);
+        String memory = node.memoryBytes() == 0
+                ? "no memory"
+                : String.format(Locale.ROOT, "%.1f GiB", node.memoryBytes() / GIB);
         return new Branch(
                 "node " + node.id() + ": " + memory + (cpus.isEmpty() ? ", no allowed CPU" : ""),
                 branches(cpus, Cpu::socket, Drawing::socket));

@@ -89,7 +89,7 @@ public final class Planner {
         cpus.sort(bestFirst);
         if (scatter) {
             cpus.sort(bestFirst.thenComparing(turns(cpus, cpu -> List.of(cpu.node(), cpu.cache()))::get));
-            cpus.sort(bestFirst.thenComparing(turns(cpus, Cpu::node)::get));
+            cpus.sort(bestFirst.thenComparing(turns(cpus, Cpu::node)::get).thenComparingInt(Cpu::node));
         }
         return cpus;
     }

@@ -67,8 +67,8 @@ class PlannerTest {
                         .isEqualTo(allowed);
                 assertThat(topology.plan(plan, cores)).extracting(Cpu::core).doesNotHaveDuplicates();
                 assertThat(new Planner(topology).onCores(plan, 20).seats())
-                        .allSatisfy(seat -> assertThat(CpuList.inOrder(seat.processCpus()))
-                                .allMatch(allowed::get));
+                        .allSatisfy(seat ->
+                                assertThat(CpuList.inOrder(seat.processCpus())).allMatch(allowed::get));
             }
         }
     }

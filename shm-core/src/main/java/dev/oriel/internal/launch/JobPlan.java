@@ -28,6 +28,7 @@ public final class JobPlan {
     private final int size;
     private final String name;
     private final Program program;
+    private final Bindings bindings;
     private final List<String> command = new ArrayList<>();
     private final Map<String, String> environment;
 
@@ -38,11 +39,13 @@ public final class JobPlan {
             int size,
             @Nullable String classPath,
             List<String> jvmOptions,
-            Map<String, String> environment) {
+            Map<String, String> environment,
+            Bindings.Request binding) {
         if (size < 1 || size > MAX_RANKS) {
             throw new RmaException(ErrorClass.SIZE, "A job has from 1 to " + MAX_RANKS + " ranks, not " + size);
         }
         this.size = size;
+        bindings = new Bindings(binding, size);
         this.environment = withDirectory(environment, jvmOptions);
         String libraries = classPath != null ? classPath : ownClassPath();
         this.program = Program.resolve(program, joinPaths(coreLocation(), libraries));
@@ -134,8 +137,12 @@ public final class JobPlan {
         return size;
     }
 
+    Bindings bindings() {
+        return bindings;
+    }
+
     ProcessBuilder processFor(int rank) {
-        ProcessBuilder builder = new ProcessBuilder(command);
+        ProcessBuilder builder = new ProcessBuilder(new ArrayList<>(command));
         Map<String, String> variables = builder.environment();
         variables.putAll(environment);
         variables.put(JOB, name);

@@ -16,6 +16,9 @@ public final class RankMain {
 
     public static void main(String[] args) {
         ParentWatch.follow(Long.parseLong(args[0]));
+        if (!Bindings.bindThisRank()) {
+            System.exit(1);
+        }
         mayReportPeerFailure = true;
         try {
             MainMethod.of(args[1]).invoke(Arrays.copyOfRange(args, 2, args.length));

@@ -77,6 +77,7 @@ public final class Supervisor {
         try {
             Runtime.getRuntime().addShutdownHook(exitHook);
             perform(() -> {
+                plan.bindings().warn(err);
                 for (int rank = 0; rank < plan.size(); rank++) {
                     spawn(rank);
                 }
@@ -222,7 +223,8 @@ public final class Supervisor {
                                 : ProcessBuilder.Redirect.from(new File("/dev/null")));
         RankProcess process;
         try {
-            process = new RankProcess(rank, builder.start(), out, err, readsInput && inputIsTerminal());
+            Process started = plan.bindings().start(rank, builder, err);
+            process = new RankProcess(rank, started, out, err, readsInput && inputIsTerminal());
         } catch (IOException e) {
             throw new RmaException(ErrorClass.IO, "Cannot start rank " + rank + ": " + e.getMessage(), e);
         }
