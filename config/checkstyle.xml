@@ -16,6 +16,11 @@
     <property name="max" value="120"/>
     <property name="ignorePattern" value="^import "/>
   </module>
+  <!-- Window is one method for each call of MPI's chapter, with its Javadoc; each only checks and delegates. -->
+  <module name="SuppressionSingleFilter">
+    <property name="checks" value="FileLength"/>
+    <property name="files" value="dev/oriel/Window\.java"/>
+  </module>
   <module name="FileLength">
     <property name="max" value="1200"/>
   </module>

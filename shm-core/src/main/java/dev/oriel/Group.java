@@ -13,7 +13,7 @@ public final class Group {
     }
 
     /**
-     * Returns the group of the given ranks. Repeats and {@code PROC_NULL} are dropped, so a list of neighbours
+     * Returns the group of the given ranks. Repeats and {@link Window#PROC_NULL} are dropped, so a list of neighbours
      * can be passed as it is.
      *
      * @throws RmaException of class {@code RANK} if any other rank is negative
@@ -23,7 +23,7 @@ public final class Group {
         Arrays.sort(sorted);
         int size = 0;
         for (int rank : sorted) {
-            if (rank < 0 && rank != PROC_NULL) {
+            if (rank < 0 && rank != Window.PROC_NULL) {
                 throw new RmaException(ErrorClass.RANK, "A group cannot hold rank " + rank + ": ranks start at 0");
             }
             if (rank >= 0 && (size == 0 || sorted[size - 1] != rank)) {
@@ -32,8 +32,6 @@ public final class Group {
         }
         return new Group(Arrays.copyOf(sorted, size));
     }
-
-    private static final int PROC_NULL = -2;
 
     /** Returns the number of ranks. */
     public int size() {

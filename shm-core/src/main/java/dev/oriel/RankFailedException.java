@@ -1,5 +1,6 @@
 package dev.oriel;
 
+import dev.oriel.internal.launch.RankMain;
 import java.io.Serial;
 
 /** A call depends on ranks that have died, have left, or have closed the window without making their own call. */
@@ -14,6 +15,7 @@ public class RankFailedException extends RmaException {
     public RankFailedException(Group ranks, String message) {
         super(ErrorClass.PROC_FAILED, message);
         this.ranks = ranks.toArray();
+        RankMain.notePeerFailure();
     }
 
     /** Returns the ranks to blame, numbered as in the communicator of the call. */

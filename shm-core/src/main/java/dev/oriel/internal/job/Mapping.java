@@ -41,6 +41,7 @@ public final class Mapping implements AutoCloseable {
     }
 
     /** Returns the whole range. The arena is made on first use, since closing one stops every thread briefly. */
+    @SuppressWarnings("MustBeClosedChecker")
     public synchronized MemorySegment segment() {
         if (closed) {
             throw new IllegalStateException("Already closed");

@@ -44,10 +44,13 @@ public final class SharedFile implements AutoCloseable {
     private static SharedFile required(Path path, Descriptor.Mode mode) {
         SharedFile file = openIfPresent(path, mode);
         if (file == null) {
-            throw new RmaException(
-                    ErrorClass.IO, "Cannot open " + path + ": the job's files are gone. " + DELETION_ADVICE);
+            throw gone(path);
         }
         return file;
+    }
+
+    static RmaException gone(Path path) {
+        return new RmaException(ErrorClass.IO, "Cannot open " + path + ": it has been deleted. " + DELETION_ADVICE);
     }
 
     public Path path() {
@@ -88,7 +91,7 @@ public final class SharedFile implements AutoCloseable {
     /** Maps a range that starts on a page boundary, at any address of the given alignment. */
     public Mapping map(long offset, long bytes, long alignment) {
         long length = pages(bytes);
-        long address = Pages.claim(length, Math.max(alignment, Memory.PAGE_BYTES));
+        long address = Pages.claim(length, alignment);
         if (address < 0) {
             throw Descriptor.failure("map " + bytes + " bytes of", path(), address);
         }

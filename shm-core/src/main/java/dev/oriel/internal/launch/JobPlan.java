@@ -2,6 +2,7 @@ package dev.oriel.internal.launch;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
+import dev.oriel.internal.job.JobFolder;
 import dev.oriel.internal.job.Settings;
 import java.io.File;
 import java.net.URISyntaxException;
@@ -151,8 +152,19 @@ public final class JobPlan {
         return builder;
     }
 
+    /** Tells the ranks that wait for this one to join that it will not come. */
+    void noteEnded(int rank) {
+        folder().noteEnded(rank);
+    }
+
+    private JobFolder folder() {
+        String chosen = environment.get(DIR);
+        return JobFolder.of(chosen != null ? Path.of(chosen) : JobFolder.defaultBase(), name);
+    }
+
     /** Removes what the job has left behind, once its ranks are gone. */
     void cleanUp() {
         program.deleteClasses();
+        folder().removeIfDead();
     }
 }

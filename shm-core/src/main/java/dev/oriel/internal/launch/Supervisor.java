@@ -258,6 +258,9 @@ public final class Supervisor {
                 after(CAUSE_PATIENCE, () -> events.add(this::conclude));
             }
         }
+        if (!ending && !running.isEmpty()) {
+            plan.noteEnded(process.rank());
+        }
     }
 
     /** Ends the job with the code of the rank that failed first, if any did. */

@@ -34,6 +34,10 @@ public final class Memory {
         return (value + alignment - 1) & -alignment;
     }
 
+    public static void clear(long address, long bytes) {
+        ALL.asSlice(address, bytes).fill((byte) 0);
+    }
+
     public static byte getByte(long address) {
         return (byte) BYTE.get(ALL, address);
     }

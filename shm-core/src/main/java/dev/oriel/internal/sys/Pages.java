@@ -10,6 +10,7 @@ public final class Pages {
     public static final int MADV_POPULATE_WRITE = 23;
     public static final int MADV_COLLAPSE = 25;
 
+    private static final int SMALLEST_PAGE_BYTES = 4096;
     private static final int PROT_NONE = 0;
     private static final int PROT_READ = 1;
     private static final int PROT_READ_WRITE = 3;
@@ -34,8 +35,10 @@ public final class Pages {
 
     /** Takes aligned address space wherever there is some. */
     public static long claim(long bytes, long alignment) {
-        long start = Linux.call(Syscall.MMAP, 0, bytes + alignment, PROT_NONE, SCRATCH, -1, 0);
-        if (start < 0) {
+        // No slack for mere page alignment: gaps would keep the kernel from merging blanked neighbours.
+        long slack = alignment > SMALLEST_PAGE_BYTES ? alignment : 0;
+        long start = Linux.call(Syscall.MMAP, 0, bytes + slack, PROT_NONE, SCRATCH, -1, 0);
+        if (start < 0 || slack == 0) {
             return start;
         }
         long aligned = Memory.alignUp(start, alignment);

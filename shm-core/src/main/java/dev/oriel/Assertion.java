@@ -1,0 +1,15 @@
+package dev.oriel;
+
+/** A promise that goes with a synchronisation call: MPI's {@code MPI_MODE_} constants. None is needed for speed. */
+public enum Assertion {
+    /** For post, start and locks: the matching call has been made, or nobody holds a conflicting lock. */
+    NOCHECK,
+    /** For fence and post: the local part was not stored to since the last synchronisation. */
+    NOSTORE,
+    /** For fence and post: the local part will not be updated by others before the next synchronisation. */
+    NOPUT,
+    /** For fence: it completes no operation of this rank. */
+    NOPRECEDE,
+    /** For fence: no operation follows, so it opens no epoch. */
+    NOSUCCEED
+}

@@ -1,0 +1,505 @@
+package dev.oriel;
+
+import dev.oriel.internal.alloc.Heap;
+import dev.oriel.internal.collective.Call;
+import dev.oriel.internal.collective.Collectives;
+import dev.oriel.internal.collective.Derivation;
+import dev.oriel.internal.collective.Meeting;
+import dev.oriel.internal.collective.Repair;
+import dev.oriel.internal.job.JobRequest.Entry;
+import dev.oriel.internal.job.Patience;
+import dev.oriel.internal.job.Settings;
+import dev.oriel.internal.launch.Placement;
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * This process's place among the ranks of a job, or of a part of one. A job has at most 256 ranks.
+ *
+ * <p>A parallel program starts all its ranks together, with {@link #world()} or {@link #join}. Services start, stop and
+ * restart one by one, with {@link #open}.
+ *
+ * <p>A <i>collective</i> method must be called by all ranks, in the same order, and blocks until all have called it. It
+ * fails on all of them with an {@link RmaException} if they make different calls ({@code NOT_SAME}), disagree on an
+ * argument ({@code ROOT}, {@code COUNT}, {@code OP}, {@code TYPE}), or if one has a bad argument. It ends early as
+ * <a href="package-summary.html#waiting">every wait</a> does. Once the communicator is closed, methods throw class
+ * {@code COMM}.
+ */
+public final class Communicator implements AutoCloseable {
+    private static @Nullable Placement placement;
+    private static @Nullable Communicator launched;
+
+    private final Stay stay;
+    private final Meeting meeting;
+    private final Collectives collectives;
+    private final Repair repair;
+    private final AtomicBoolean closed = new AtomicBoolean();
+    private volatile ErrorHandler errorHandler;
+
+    private Communicator(Stay stay, Meeting meeting, Repair repair, ErrorHandler errorHandler) {
+        this.stay = stay;
+        this.meeting = meeting;
+        this.repair = repair;
+        this.errorHandler = errorHandler;
+        collectives = new Collectives(meeting);
+    }
+
+    private static Communicator enter(String job, int rank, int size, JobOptions options, Entry entry) {
+        Stay stay = Stay.begin(options.request(job, rank, size, entry));
+        Meeting meeting = Meeting.ofJob(stay.job());
+        return new Communicator(stay, meeting, new Repair(meeting), stay.initialHandler());
+    }
+
+    /**
+     * Returns the job that a launcher has started this process in, or else a job of one. The first call blocks as
+     * {@link #join} does. Later calls return further handles on the same job, which the rank leaves when all are
+     * closed.
+     *
+     * @throws RmaException as {@code join} does, and of class {@code COMM} if the launch spans several hosts
+     */
+    public static synchronized Communicator world() {
+        if (placement().hasOtherHosts()) {
+            throw new RmaException(
+                    ErrorClass.COMM,
+                    "This launch spans several hosts, and an Oriel job lives on one. Communicator.node() gives the"
+                            + " ranks of this host");
+        }
+        return node();
+    }
+
+    /**
+     * Returns the job of this host's ranks of a launch by {@code mpirun}, {@code mpiexec} or {@code srun}. On one host
+     * it is the same as {@link #world()}, and it blocks and throws likewise.
+     */
+    public static synchronized Communicator node() {
+        if (launched != null && launched.stay.extend()) {
+            return new Communicator(launched.stay, launched.meeting, launched.repair, launched.errorHandler);
+        }
+        Placement here = placement();
+        launched = enter(here.job(), here.rank(), here.size(), JobOptions.defaults(), Entry.LAUNCHED);
+        return launched;
+    }
+
+    private static Placement placement() {
+        if (placement == null) {
+            placement = Placement.from(Settings.system());
+        }
+        return placement;
+    }
+
+    /** As {@link #join(String, int, int, JobOptions)}, with the default options. */
+    public static Communicator join(String job, int rank, int size) {
+        return join(job, rank, size, JobOptions.defaults());
+    }
+
+    /**
+     * Forms a new job, and blocks until all its ranks have joined, in any order. What a killed job of that name has
+     * left is removed. A join that fails on one rank fails on all that are waiting.
+     *
+     * @param job up to 72 bytes of UTF-8, without {@code /} or control characters
+     * @throws RankFailedException if a rank ends before all have joined
+     * @throws RmaException of class {@code TIMEOUT}, listing the missing ranks; {@code RANK} if the rank is out of
+     *     range or taken; {@code SIZE} if ranks disagree on the size; {@code ARG} for a bad name; {@code IO} or {@code
+     *     NO_MEM} if the job's files cannot be used
+     */
+    public static Communicator join(String job, int rank, int size, JobOptions options) {
+        return enter(job, rank, size, options, Entry.JOIN);
+    }
+
+    /** As {@link #open(String, int, int, JobOptions)}, with the default options. */
+    public static Communicator open(String job, int rank, int size) {
+        return open(job, rank, size, JobOptions.defaults());
+    }
+
+    /**
+     * Creates a job or enters it, and waits for no other rank; only for the last process of this rank to be gone, if it
+     * is still dying. The job lasts while any rank is up, or for good if it is {@linkplain JobOptions#withPersistence
+     * persistent}. A rank that returns can use windows, locks, atomics and signals at once, and collective calls after
+     * a {@link #restore}.
+     *
+     * @throws RmaException as {@link #join(String, int, int, JobOptions) join} does
+     */
+    public static Communicator open(String job, int rank, int size, JobOptions options) {
+        return enter(job, rank, size, options, Entry.OPEN);
+    }
+
+    /**
+     * Removes a job in which no rank is up, with all its data, even if it is persistent or damaged.
+     *
+     * @return whether there was such a job
+     * @throws RmaException of class {@code COMM} if a rank is up
+     */
+    public static boolean remove(String job, JobOptions options) {
+        return options.folder(job).remove();
+    }
+
+    /** Returns this process's rank, from 0. */
+    public int rank() {
+        return meeting.members().rank();
+    }
+
+    /** Returns the number of ranks, present or not. */
+    public int size() {
+        return meeting.members().size();
+    }
+
+    /** Returns the job's name. */
+    public String jobName() {
+        return stay.job().folder().name();
+    }
+
+    /** Returns whether this process created the job, rather than entering one that existed. */
+    public boolean createdJob() {
+        return stay.job().isCreator();
+    }
+
+    /**
+     * Returns, without waiting, the ranks whose process has ended without closing its communicator, and that have not
+     * come back. A stopped, paused or slow rank is never among them.
+     */
+    public Group failedRanks() {
+        try {
+            return meeting().members().dead();
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Blocks until all ranks have called it. Collective.
+     */
+    public void barrier() {
+        try {
+            collectives().barrier();
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Returns the root's value. Collective.
+     */
+    public long broadcastLong(int root, long value) {
+        try {
+            return collectives().broadcast(Call.BROADCAST_LONG, root, value);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Returns the root's value. Collective.
+     */
+    public double broadcastDouble(int root, double value) {
+        try {
+            long bits = Double.doubleToRawLongBits(value);
+            return Double.longBitsToDouble(collectives().broadcast(Call.BROADCAST_DOUBLE, root, bits));
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Copies the root's buffer into the others' buffers, which have the same size. Collective.
+     */
+    public void broadcast(int root, MemorySegment buffer) {
+        try {
+            collectives().broadcast(root, buffer);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Returns all ranks' values, combined. Collective.
+     */
+    public long allReduceLong(long value, Op op) {
+        try {
+            return collectives().allReduceLong(value, Datatype.LONG.map(), op);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Returns all ranks' values, combined in rank order, so that the result is the same on every rank and in every run.
+     * Collective.
+     */
+    public double allReduceDouble(double value, Op op) {
+        try {
+            return collectives().allReduceDouble(value, Datatype.DOUBLE.map(), op);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Combines all ranks' {@code send} buffers, element by element and in rank order, into the root's {@code receive}
+     * buffer, which may be its {@code send} buffer. The others' is ignored. Collective.
+     *
+     * @param element a predefined datatype
+     */
+    public void reduce(int root, MemorySegment send, MemorySegment receive, Datatype element, Op op) {
+        try {
+            collectives().reduce(Call.REDUCE, root, send, receive, element.map(), op);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * As {@link #reduce}, and every rank receives the result. Collective.
+     */
+    public void allReduce(MemorySegment send, MemorySegment receive, Datatype element, Op op) {
+        try {
+            collectives().reduce(Call.ALL_REDUCE, 0, send, receive, element.map(), op);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Returns all ranks' values, by rank. Collective.
+     */
+    public long[] allGatherLong(long value) {
+        try {
+            return collectives().allGather(Call.ALL_GATHER_LONG, value);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Returns all ranks' values, by rank. Collective.
+     */
+    public double[] allGatherDouble(double value) {
+        try {
+            long[] bits = collectives().allGather(Call.ALL_GATHER_DOUBLE, Double.doubleToRawLongBits(value));
+            return Arrays.stream(bits).mapToDouble(Double::longBitsToDouble).toArray();
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Lays all ranks' {@code send} buffers, which have the same size, end to end in the root's {@code receive} buffer.
+     * The others' is ignored. Collective.
+     */
+    public void gather(int root, MemorySegment send, MemorySegment receive) {
+        try {
+            collectives().gather(Call.GATHER, root, send, receive);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * As {@link #gather}, and every rank receives the result. Collective.
+     */
+    public void allGather(MemorySegment send, MemorySegment receive) {
+        try {
+            collectives().gather(Call.ALL_GATHER, 0, send, receive);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Returns a communicator of the ranks that pass the same color, ordered by key and then by their rank here.
+     * Collective.
+     */
+    public Communicator split(int color, int key) {
+        try {
+            return derived(Derivation.split(meeting(), color, key));
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /** Returns a communicator of the same ranks, whose collective calls are independent of this one's. Collective. */
+    public Communicator duplicate() {
+        return split(0, 0);
+    }
+
+    /**
+     * Returns a communicator of the ranks that are still here, in their order. Collective over those ranks: it does not
+     * fail for a death, before or during the call. Ranks that wait for the caller in a collective call, a fence or PSCW
+     * get a {@link RankFailedException}, so that they can call it too. Fence and PSCW epochs on this communicator's
+     * windows end; the windows stay usable under locks.
+     */
+    public Communicator shrink() {
+        try {
+            checkOpen();
+            return derived(repair.shrink());
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Makes collective calls, fences and PSCW work again after ranks have been restarted. Collective over all ranks of
+     * the job, and blocks until the dead ones are back and have called it too. Ranks that wait for the caller get a
+     * {@link RankFailedException}, as with {@link #shrink}. Fence and PSCW epochs on this communicator's windows end;
+     * locks stay.
+     *
+     * @throws RmaException of class {@code TIMEOUT}, after which the rank must call this again, or {@code shrink};
+     *     {@code COMM} if this is a derived communicator
+     */
+    public void restore(Duration timeout) {
+        try {
+            checkOpen();
+            repair.restore(Patience.nanos(timeout));
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Returns this rank's default allocator of memory that other ranks can map. It is closed when the rank leaves the
+     * job.
+     */
+    public SharedAllocator allocator() {
+        try {
+            checkOpen();
+            return stay.allocator();
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Returns a further allocator, which is closed at the latest when the rank leaves the job.
+     */
+    public SharedAllocator newAllocator(AllocatorOptions options) {
+        try {
+            return new SharedAllocator(heap(), options);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /** Returns the handler of this communicator's errors, and of errors in creating windows on it. */
+    public ErrorHandler errorHandler() {
+        return errorHandler;
+    }
+
+    /** Replaces the {@linkplain #errorHandler() error handler}, on this rank only. */
+    public void setErrorHandler(ErrorHandler handler) {
+        errorHandler = Objects.requireNonNull(handler);
+    }
+
+    /**
+     * Halts every rank of the job with the exit code, whoever started them, without running shutdown hooks. Not
+     * collective. It does not return.
+     */
+    public void abort(int code) {
+        abort(code, true);
+    }
+
+    void abort(int code, boolean wholeJob) {
+        int[] ranks = wholeJob
+                ? IntStream.range(0, stay.job().size()).toArray()
+                : meeting.members().jobRanks();
+        stay.job().abort(ranks, code);
+    }
+
+    /**
+     * Closes the communicator, without waiting for any rank; those that wait for this one get a {@link
+     * RankFailedException}. Closing a job's own communicator leaves the job, and closes all of the rank's windows,
+     * allocators and derived communicators. The windows of a derived communicator outlive it. A second call does
+     * nothing.
+     */
+    @Override
+    public void close() {
+        if (closed.getAndSet(true)) {
+            return;
+        }
+        if (meeting.members().isWholeJob()) {
+            stay.end();
+        } else {
+            meeting.close();
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "rank " + rank() + " of " + size() + " in job \"" + jobName() + "\"";
+    }
+
+    private Communicator derived(Meeting child) {
+        return new Communicator(stay, child, new Repair(child), errorHandler);
+    }
+
+    private void checkOpen() {
+        if (closed.get()) {
+            throw Meeting.closedError();
+        }
+        meeting.checkOpen();
+    }
+
+    private Collectives collectives() {
+        checkOpen();
+        return collectives;
+    }
+
+    Meeting meeting() {
+        checkOpen();
+        return meeting;
+    }
+
+    Heap heap() {
+        checkOpen();
+        return stay.heap();
+    }
+
+    ErrorHandler initialHandler() {
+        return stay.initialHandler();
+    }
+
+    RmaException handled(RmaException error) {
+        errorHandler.handle(this, null, error);
+        return error;
+    }
+}

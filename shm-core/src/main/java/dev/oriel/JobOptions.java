@@ -1,0 +1,80 @@
+package dev.oriel;
+
+import dev.oriel.internal.job.JobFolder;
+import dev.oriel.internal.job.JobRequest;
+import dev.oriel.internal.job.Settings;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Objects;
+
+/** How to enter a job. Immutable: each {@code with} method returns a copy. */
+public final class JobOptions {
+    private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(60);
+
+    private enum NamedPolicy {
+        ADAPTIVE,
+        SPIN,
+        SLEEP
+    }
+
+    private final Path directory;
+    private final Duration timeout;
+    private final WaitPolicy waitPolicy;
+    private final boolean persistent;
+
+    private JobOptions(Path directory, Duration timeout, WaitPolicy waitPolicy, boolean persistent) {
+        this.directory = directory;
+        this.timeout = timeout;
+        this.waitPolicy = waitPolicy;
+        this.persistent = persistent;
+    }
+
+    /**
+     * Returns the options that {@code ORIEL_DIR}, {@code ORIEL_JOIN_TIMEOUT} and {@code ORIEL_WAIT} set; without them,
+     * a folder of this user's in {@code /dev/shm}, 60 seconds and {@link WaitPolicy#ADAPTIVE}.
+     *
+     * @throws RmaException of class {@code ARG} if a variable has a bad value
+     */
+    public static JobOptions defaults() {
+        Settings settings = Settings.system();
+        WaitPolicy policy =
+                switch (settings.choice("ORIEL_WAIT", NamedPolicy.class).orElse(NamedPolicy.ADAPTIVE)) {
+                    case ADAPTIVE -> WaitPolicy.ADAPTIVE;
+                    case SPIN -> WaitPolicy.SPIN;
+                    case SLEEP -> WaitPolicy.SLEEP;
+                };
+        Duration timeout = settings.duration("ORIEL_JOIN_TIMEOUT").orElse(DEFAULT_TIMEOUT);
+        return new JobOptions(JobFolder.defaultBase(), timeout, policy, false);
+    }
+
+    /** Sets the directory that holds the job's folder. It should be on a tmpfs, and all ranks must name the same. */
+    public JobOptions withDirectory(Path path) {
+        return new JobOptions(Objects.requireNonNull(path), timeout, waitPolicy, persistent);
+    }
+
+    /** Sets how long to wait for the other ranks in a join, and for a dying predecessor to be gone. */
+    public JobOptions withTimeout(Duration limit) {
+        return new JobOptions(directory, Objects.requireNonNull(limit), waitPolicy, persistent);
+    }
+
+    /** Sets how this rank waits. Ranks may differ. */
+    public JobOptions withWaitPolicy(WaitPolicy policy) {
+        return new JobOptions(directory, timeout, Objects.requireNonNull(policy), persistent);
+    }
+
+    /**
+     * Sets whether a job that this rank creates keeps its {@linkplain Window#open named windows} while no rank is up,
+     * until it is {@linkplain Communicator#remove removed}.
+     */
+    public JobOptions withPersistence(boolean keeps) {
+        return new JobOptions(directory, timeout, waitPolicy, keeps);
+    }
+
+    JobFolder folder(String job) {
+        return JobFolder.of(directory, job);
+    }
+
+    JobRequest request(String job, int rank, int size, JobRequest.Entry entry) {
+        return new JobRequest(folder(job), rank, size, entry, persistent, timeout, waitPolicy.backoff());
+    }
+}

@@ -1,0 +1,1359 @@
+package dev.oriel;
+
+import dev.oriel.internal.job.Patience;
+import dev.oriel.internal.job.Wait;
+import dev.oriel.internal.sync.Signals;
+import dev.oriel.internal.sys.Memory;
+import dev.oriel.internal.window.ActiveTarget;
+import dev.oriel.internal.window.Creation;
+import dev.oriel.internal.window.OpenWindow;
+import dev.oriel.internal.window.Opening;
+import dev.oriel.internal.window.Operations;
+import dev.oriel.internal.window.PassiveTarget;
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
+import java.time.Duration;
+import java.util.EnumSet;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Memory that the ranks of a communicator expose to one another, one part each.
+ *
+ * <p>An operation names a <i>target</i> rank and a <i>displacement</i>, which counts in the target's displacement unit
+ * from the start of its part. Puts, gets and accumulates need an <i>epoch</i> that covers the target: after a {@link
+ * #fence()}, between {@link #start(Group)} and {@link #complete()}, or under a {@linkplain #lock(int, LockType) lock}.
+ * Atomics on one element, acquire and release accesses, and signals need none. The package describes <a
+ * href="package-summary.html#ordering">what orders what</a>.
+ *
+ * <p>A method is not collective and does not block unless it says so. Those that block end early as <a
+ * href="package-summary.html#waiting">every wait</a> does. All check their arguments, and throw an {@link RmaException}
+ * before they change any memory:
+ *
+ * <ul>
+ *   <li>{@code WIN} if the window is closed, and {@code RANK} if there is no such target;
+ *   <li>{@code DISP} for a negative displacement, and {@code RMA_RANGE} for bytes outside the target's part;
+ *   <li>{@code RMA_SYNC} for a call that the open epochs do not allow;
+ *   <li>{@code BUFFER}, {@code COUNT}, {@code TYPE}, {@code TRUNCATE} or {@code OP} for a local buffer, count, datatype
+ *       or operation that does not fit.
+ * </ul>
+ */
+@SuppressWarnings("ReachabilityFenceUsage") // a scalar access that throws has touched nothing
+public final class Window implements AutoCloseable {
+    // The engine works on raw addresses, which stay mapped only while this object is reachable: hence the fences.
+
+    /** A target on which every call succeeds and does nothing, and from which scalar reads return zero. */
+    public static final int PROC_NULL = Operations.PROC_NULL;
+
+    /** As the source of a signal: no rank's death ends the wait. */
+    public static final int ANY_SOURCE = Signals.ANY_SOURCE;
+
+    private static final Set<Assertion> OF_FENCE = EnumSet.complementOf(EnumSet.of(Assertion.NOCHECK));
+    private static final Set<Assertion> OF_POST = EnumSet.of(Assertion.NOCHECK, Assertion.NOSTORE, Assertion.NOPUT);
+    private static final Set<Assertion> OF_ACCESS = EnumSet.of(Assertion.NOCHECK);
+    private static final Assertion[] ASSERTIONS = Assertion.values();
+
+    static {
+        OpenWindow.findBy(window -> ((Window) window).engine);
+    }
+
+    private final Communicator communicator;
+    private final OpenWindow engine;
+    private final Operations operations;
+    private final ActiveTarget active;
+    private final PassiveTarget passive;
+    private volatile WindowOptions options;
+    private volatile ErrorHandler errorHandler;
+
+    private Window(Communicator communicator, OpenWindow engine, WindowOptions wanted) {
+        this.communicator = communicator;
+        this.engine = engine;
+        operations = engine.operations();
+        active = engine.active();
+        passive = engine.passive();
+        passive.forbidLocks(wanted.noLocks());
+        options = wanted.inEffect(engine.spec());
+        errorHandler = communicator.initialHandler();
+    }
+
+    private static Window collectively(
+            Communicator comm,
+            Flavor flavor,
+            long bytes,
+            int dispUnit,
+            @Nullable MemorySegment memory,
+            WindowOptions options) {
+        try {
+            Creation creation = new Creation(comm.meeting(), flavor);
+            return new Window(comm, creation.run(bytes, dispUnit, options.spec(), memory, comm.heap()), options);
+        } catch (RmaException e) {
+            throw comm.handled(e);
+        }
+    }
+
+    /** As {@link #allocateShared(Communicator, long, int, WindowOptions)}, with the default options. */
+    public static Window allocateShared(Communicator comm, long bytes, int dispUnit) {
+        return allocateShared(comm, bytes, dispUnit, WindowOptions.defaults());
+    }
+
+    /**
+     * Allocates a zeroed window whose parts lie end to end in rank order, unless all ranks set the {@linkplain
+     * WindowOptions#withNonContiguous non-contiguous} option. Collective; sizes and units may differ.
+     *
+     * @throws RmaException on all ranks if it fails on one: {@code SIZE}, {@code DISP}, {@code INFO} if they disagree
+     *     on name or schema, {@code NO_MEM} if the memory cannot be reserved
+     */
+    public static Window allocateShared(Communicator comm, long bytes, int dispUnit, WindowOptions options) {
+        return collectively(comm, Flavor.SHARED, bytes, dispUnit, null, options);
+    }
+
+    /** As {@link #allocate(Communicator, long, int, WindowOptions)}, with the default options. */
+    public static Window allocate(Communicator comm, long bytes, int dispUnit) {
+        return allocate(comm, bytes, dispUnit, WindowOptions.defaults());
+    }
+
+    /**
+     * Allocates a zeroed window whose parts are page-aligned and lie at one stride. Collective; sizes and units may
+     * differ.
+     *
+     * @throws RmaException on all ranks if it fails on one: {@code SIZE}, {@code DISP}, {@code INFO} if they disagree
+     *     on name or schema, {@code NO_MEM} if the memory cannot be reserved
+     */
+    public static Window allocate(Communicator comm, long bytes, int dispUnit, WindowOptions options) {
+        return collectively(comm, Flavor.ALLOCATE, bytes, dispUnit, null, options);
+    }
+
+    /** As {@link #create(Communicator, MemorySegment, int, WindowOptions)}, with the default options. */
+    public static Window create(Communicator comm, MemorySegment memory, int dispUnit) {
+        return create(comm, memory, dispUnit, WindowOptions.defaults());
+    }
+
+    /**
+     * Exposes memory that exists already. Collective.
+     *
+     * <p>Memory from a {@link SharedAllocator} or from another window is exposed in place. Any other gets a public
+     * copy, and every synchronisation call of its owner then compares the whole buffer: use the allocator where speed
+     * matters. See {@link #model()}. Once a rank has closed the window, accesses to memory that it exposed in place
+     * throw {@link RankFailedException}; one that is under way may still land, so reuse the memory after {@link
+     * #free()}.
+     *
+     * @throws RmaException on all ranks if it fails on one: {@code SIZE}, {@code DISP}, {@code INFO} if they disagree
+     *     on name or schema, {@code NO_MEM} if the memory cannot be reserved
+     */
+    public static Window create(Communicator comm, MemorySegment memory, int dispUnit, WindowOptions options) {
+        return collectively(comm, Flavor.CREATE, memory.byteSize(), dispUnit, memory, options);
+    }
+
+    /** As {@link #createDynamic(Communicator, WindowOptions)}, with the default options. */
+    public static Window createDynamic(Communicator comm) {
+        return createDynamic(comm, WindowOptions.defaults());
+    }
+
+    /**
+     * Creates a window with no memory, to which each rank can {@link #attach} some at any time. Collective.
+     *
+     * @throws RmaException on all ranks if it fails on one: {@code SIZE}, {@code DISP}, {@code INFO} if they disagree
+     *     on name or schema, {@code NO_MEM} if the memory cannot be reserved
+     */
+    public static Window createDynamic(Communicator comm, WindowOptions options) {
+        return collectively(comm, Flavor.DYNAMIC, 0, 1, null, options);
+    }
+
+    /** As {@link #open(Communicator, String, long, int, WindowOptions)}, with the default options. */
+    public static Window open(Communicator comm, String name, long bytesPerRank, int dispUnit) {
+        return open(comm, name, bytesPerRank, dispUnit, WindowOptions.defaults());
+    }
+
+    /**
+     * Creates the job's window of that name, zeroed and laid out as by {@code allocate}, or attaches to it. Not
+     * collective: it needs no other rank. The window lasts until it is freed or the job ends, so a rank that comes
+     * back finds its data. A restarted rank can also attach in this way to a window that the whole job allocated under
+     * that {@linkplain WindowOptions#withName name}.
+     *
+     * @throws RmaException of class {@code SIZE}, {@code DISP} or {@code INFO} if the window exists with another size,
+     *     unit or schema; {@code WIN} if this rank has it open; {@code COMM} on a derived communicator; {@code
+     *     NO_MEM}; {@code IO}
+     */
+    public static Window open(Communicator comm, String name, long bytesPerRank, int dispUnit, WindowOptions options) {
+        try {
+            WindowOptions named = options.withName(name);
+            return new Window(
+                    comm,
+                    Opening.open(comm.meeting().members(), bytesPerRank, dispUnit, named.spec(), comm.heap()),
+                    named);
+        } catch (RmaException e) {
+            throw comm.handled(e);
+        }
+    }
+
+    /**
+     * Exposes a region of this rank's {@linkplain SharedAllocator allocator} memory in a dynamic window, and returns
+     * the displacement of its first byte, which is never 0. Any rank can use that, and add to it, until the region is
+     * detached. An operation may run across adjacent regions, but all bytes from its first to its last must be
+     * attached.
+     *
+     * @throws RmaException of class {@code RMA_ATTACH} for other memory, an overlap, or more than 65,536 regions;
+     *     {@code RMA_FLAVOR} if the window is not dynamic
+     */
+    public long attach(MemorySegment memory) {
+        try {
+            return engine.regions().attach(memory);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Ends the exposure of the region that starts where {@code memory} does.
+     *
+     * @throws RmaException of class {@code BASE} if there is none; {@code RMA_FLAVOR} if the window is not dynamic
+     */
+    public void detach(MemorySegment memory) {
+        try {
+            engine.regions().detach(memory);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Returns this rank's part, for direct loads and stores. The segment throws once the window is closed, unless it
+     * is the one given to {@code create}. A dynamic window's is empty.
+     */
+    public MemorySegment local() {
+        try {
+            return engine.segment(communicator.rank());
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Returns a rank's part, for direct loads and stores; an empty segment if that rank uses the separate model.
+     * {@link #PROC_NULL} stands for the lowest rank whose segment is not empty.
+     *
+     * @throws RmaException of class {@code RMA_FLAVOR} if the window is dynamic
+     */
+    public MemorySegment sharedQuery(int rank) {
+        try {
+            if (flavor() == Flavor.DYNAMIC) {
+                throw new RmaException(ErrorClass.RMA_FLAVOR, "A dynamic window has no parts to query");
+            }
+            return engine.segment(rank == PROC_NULL ? engine.firstSharedRank() : rank);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Returns all the parts of a contiguous shared window as one segment.
+     *
+     * @throws RmaException of class {@code RMA_FLAVOR} for any other window
+     */
+    public MemorySegment sharedQueryAll() {
+        try {
+            return engine.allParts();
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /** Returns the size of a rank's part in bytes; 0 in a dynamic window. */
+    public long byteSize(int rank) {
+        try {
+            return engine.bytes(rank);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /** Returns a rank's displacement unit in bytes. {@link #PROC_NULL} means what it does to {@link #sharedQuery}. */
+    public int dispUnit(int rank) {
+        try {
+            return engine.dispUnit(rank == PROC_NULL ? engine.firstSharedRank() : rank);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Returns whether this rank has the window at the address that the ranks agreed on, so that pointers into it can
+     * be stored in it. All ranks of an allocated window get the same answer; for created and dynamic windows it is
+     * false.
+     */
+    public boolean hasSameAddress() {
+        return engine.memory().hasSameAddress();
+    }
+
+    /** Returns how the window was made. */
+    public Flavor flavor() {
+        return engine.memory().header().flavor();
+    }
+
+    /** Returns the model of this rank's part. Ranks of one window may differ. */
+    public MemoryModel model() {
+        return engine.memory().isSeparate() ? MemoryModel.SEPARATE : MemoryModel.UNIFIED;
+    }
+
+    /** Returns the window's name, or the empty string. */
+    public String name() {
+        return options.name();
+    }
+
+    /** Returns the communicator that the window was made on. */
+    public Communicator communicator() {
+        return communicator;
+    }
+
+    /** Returns the group of all the window's ranks. */
+    public Group group() {
+        return Group.of(IntStream.range(0, communicator.size()).toArray());
+    }
+
+    /** Returns the options in effect, which may differ from those that were asked for. */
+    public WindowOptions options() {
+        return options;
+    }
+
+    /**
+     * Changes, on this rank, the one option that can change: {@linkplain WindowOptions#withNoLocks no locks}. The
+     * others keep their values.
+     */
+    public void setOptions(WindowOptions wanted) {
+        options = options.withNoLocks(wanted.noLocks());
+        passive.forbidLocks(wanted.noLocks());
+    }
+
+    /** Returns the handler of this window's errors. */
+    public ErrorHandler errorHandler() {
+        return errorHandler;
+    }
+
+    /** Replaces the {@linkplain #errorHandler() error handler}, on this rank only. */
+    public void setErrorHandler(ErrorHandler handler) {
+        errorHandler = Objects.requireNonNull(handler);
+    }
+
+    /** Copies a whole segment, heap or native, to the target. */
+    public void put(int target, long disp, MemorySegment origin) {
+        put(target, disp, origin, 0, origin.byteSize());
+    }
+
+    /** Copies {@code bytes} bytes of a segment, from byte {@code originOffset} on, to the target. */
+    public void put(int target, long disp, MemorySegment origin, long originOffset, long bytes) {
+        try {
+            operations.put(target, disp, origin, originOffset, bytes);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Copies {@code originCount} repeats of a datatype, from byte {@code originOffset} of a segment on, to the target.
+     * The target's layout may differ, but must hold the same sequence of elements. The receiving side may be longer,
+     * and must not overlap itself.
+     */
+    public void put(
+            int target,
+            long disp,
+            long targetCount,
+            Datatype targetType,
+            MemorySegment origin,
+            long originOffset,
+            long originCount,
+            Datatype originType) {
+        try {
+            operations.put(
+                    target, disp, targetCount, targetType.map(), origin, originOffset, originCount, originType.map());
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /** Fills a whole segment, heap or native, from the target. */
+    public void get(int target, long disp, MemorySegment origin) {
+        get(target, disp, origin, 0, origin.byteSize());
+    }
+
+    /** Fills {@code bytes} bytes of a segment, from byte {@code originOffset} on, from the target. */
+    public void get(int target, long disp, MemorySegment origin, long originOffset, long bytes) {
+        try {
+            operations.get(target, disp, origin, originOffset, bytes);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Fills {@code originCount} repeats of a datatype, from byte {@code originOffset} of a segment on, from the
+     * target. The target's layout may differ, but must hold the same sequence of elements. The receiving side may be
+     * longer, and must not overlap itself.
+     */
+    public void get(
+            int target,
+            long disp,
+            long targetCount,
+            Datatype targetType,
+            MemorySegment origin,
+            long originOffset,
+            long originCount,
+            Datatype originType) {
+        try {
+            operations.get(
+                    target, disp, targetCount, targetType.map(), origin, originOffset, originCount, originType.map());
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /** Puts a {@code boolean}. */
+    public void putBoolean(int target, long disp, boolean value) {
+        Memory.putByte(storeAddress(target, disp, Byte.BYTES), (byte) (value ? 1 : 0));
+        Reference.reachabilityFence(this);
+    }
+
+    /** Gets a {@code boolean}. */
+    public boolean getBoolean(int target, long disp) {
+        boolean value = Memory.getByte(loadAddress(target, disp, Byte.BYTES)) != 0;
+        Reference.reachabilityFence(this);
+        return value;
+    }
+
+    /** Puts a {@code byte}. */
+    public void putByte(int target, long disp, byte value) {
+        Memory.putByte(storeAddress(target, disp, Byte.BYTES), value);
+        Reference.reachabilityFence(this);
+    }
+
+    /** Gets a {@code byte}. */
+    public byte getByte(int target, long disp) {
+        byte value = Memory.getByte(loadAddress(target, disp, Byte.BYTES));
+        Reference.reachabilityFence(this);
+        return value;
+    }
+
+    /** Puts a {@code char}. */
+    public void putChar(int target, long disp, char value) {
+        Memory.putShort(storeAddress(target, disp, Character.BYTES), (short) value);
+        Reference.reachabilityFence(this);
+    }
+
+    /** Gets a {@code char}. */
+    public char getChar(int target, long disp) {
+        char value = (char) Memory.getShort(loadAddress(target, disp, Character.BYTES));
+        Reference.reachabilityFence(this);
+        return value;
+    }
+
+    /** Puts a {@code short}. */
+    public void putShort(int target, long disp, short value) {
+        Memory.putShort(storeAddress(target, disp, Short.BYTES), value);
+        Reference.reachabilityFence(this);
+    }
+
+    /** Gets a {@code short}. */
+    public short getShort(int target, long disp) {
+        short value = Memory.getShort(loadAddress(target, disp, Short.BYTES));
+        Reference.reachabilityFence(this);
+        return value;
+    }
+
+    /** Puts an {@code int}. */
+    public void putInt(int target, long disp, int value) {
+        Memory.putInt(storeAddress(target, disp, Integer.BYTES), value);
+        Reference.reachabilityFence(this);
+    }
+
+    /** Gets an {@code int}. */
+    public int getInt(int target, long disp) {
+        int value = Memory.getInt(loadAddress(target, disp, Integer.BYTES));
+        Reference.reachabilityFence(this);
+        return value;
+    }
+
+    /** Puts a {@code long}. */
+    public void putLong(int target, long disp, long value) {
+        Memory.putLong(storeAddress(target, disp, Long.BYTES), value);
+        Reference.reachabilityFence(this);
+    }
+
+    /** Gets a {@code long}. */
+    public long getLong(int target, long disp) {
+        long value = Memory.getLong(loadAddress(target, disp, Long.BYTES));
+        Reference.reachabilityFence(this);
+        return value;
+    }
+
+    /** Puts a {@code float}. */
+    public void putFloat(int target, long disp, float value) {
+        Memory.putInt(storeAddress(target, disp, Float.BYTES), Float.floatToRawIntBits(value));
+        Reference.reachabilityFence(this);
+    }
+
+    /** Gets a {@code float}. */
+    public float getFloat(int target, long disp) {
+        float value = Float.intBitsToFloat(Memory.getInt(loadAddress(target, disp, Float.BYTES)));
+        Reference.reachabilityFence(this);
+        return value;
+    }
+
+    /** Puts a {@code double}. */
+    public void putDouble(int target, long disp, double value) {
+        Memory.putLong(storeAddress(target, disp, Double.BYTES), Double.doubleToRawLongBits(value));
+        Reference.reachabilityFence(this);
+    }
+
+    /** Gets a {@code double}. */
+    public double getDouble(int target, long disp) {
+        double value = Double.longBitsToDouble(Memory.getLong(loadAddress(target, disp, Double.BYTES)));
+        Reference.reachabilityFence(this);
+        return value;
+    }
+
+    /** Combines a whole segment of elements of a predefined type into the target, atomically element by element. */
+    public void accumulate(int target, long disp, MemorySegment origin, Datatype element, Op op) {
+        try {
+            long count = Operations.countIn(origin, element.map());
+            operations.accumulate(target, disp, count, element.map(), origin, 0, count, element.map(), op);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Accumulates with the layouts of the typed {@code put}. Both datatypes are built from the same predefined one.
+     */
+    public void accumulate(
+            int target,
+            long disp,
+            long targetCount,
+            Datatype targetType,
+            MemorySegment origin,
+            long originOffset,
+            long originCount,
+            Datatype originType,
+            Op op) {
+        try {
+            operations.accumulate(
+                    target,
+                    disp,
+                    targetCount,
+                    targetType.map(),
+                    origin,
+                    originOffset,
+                    originCount,
+                    originType.map(),
+                    op);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Accumulates as many elements of a predefined type as fill {@code result}, and stores their old values there.
+     * With {@link Op#NO_OP} it is an atomic read, and {@code origin} may be null.
+     */
+    public void getAccumulate(
+            int target, long disp, @Nullable MemorySegment origin, MemorySegment result, Datatype element, Op op) {
+        try {
+            long count = Operations.countIn(result, element.map());
+            long given = origin == null || op == Op.NO_OP ? count : Operations.countIn(origin, element.map());
+            operations.getAccumulate(
+                    target,
+                    disp,
+                    count,
+                    element.map(),
+                    origin,
+                    0,
+                    given,
+                    element.map(),
+                    result,
+                    0,
+                    count,
+                    element.map(),
+                    op);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Accumulates with layouts, and stores the old values in {@code result}, which must not overlap {@code origin}.
+     * With {@link Op#NO_OP} the origin's arguments are ignored.
+     */
+    public void getAccumulate(
+            int target,
+            long disp,
+            long targetCount,
+            Datatype targetType,
+            @Nullable MemorySegment origin,
+            long originOffset,
+            long originCount,
+            @Nullable Datatype originType,
+            MemorySegment result,
+            long resultOffset,
+            long resultCount,
+            Datatype resultType,
+            Op op) {
+        try {
+            operations.getAccumulate(
+                    target,
+                    disp,
+                    targetCount,
+                    targetType.map(),
+                    origin,
+                    originOffset,
+                    originCount,
+                    originType == null ? null : originType.map(),
+                    result,
+                    resultOffset,
+                    resultCount,
+                    resultType.map(),
+                    op);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Atomically combines one element of any predefined type into the target, and stores its old value in {@code
+     * result}. Needs no epoch.
+     */
+    public void fetchAndOp(
+            int target, long disp, @Nullable MemorySegment operand, MemorySegment result, Datatype element, Op op) {
+        try {
+            operations.fetchAndOp(target, disp, operand, result, element.map(), op);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Atomically replaces one integer, boolean or byte element if it equals {@code expected}, and stores its old value
+     * in {@code result}. Needs no epoch.
+     */
+    public void compareAndSwap(
+            int target,
+            long disp,
+            MemorySegment expected,
+            MemorySegment value,
+            MemorySegment result,
+            Datatype element) {
+        try {
+            operations.compareAndSwap(target, disp, expected, value, result, element.map());
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /** Atomically combines the operand into a {@code long}, and returns its old value. Needs no epoch. */
+    public long fetchAndOpLong(int target, long disp, long operand, Op op) {
+        try {
+            return operations.fetchAndOpLong(target, disp, operand, op);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /** Atomically combines the operand into an {@code int}, and returns its old value. Needs no epoch. */
+    public int fetchAndOpInt(int target, long disp, int operand, Op op) {
+        try {
+            return operations.fetchAndOpInt(target, disp, operand, op);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /** Atomically combines the operand into a {@code short}, and returns its old value. Needs no epoch. */
+    public short fetchAndOpShort(int target, long disp, short operand, Op op) {
+        try {
+            return operations.fetchAndOpShort(target, disp, operand, op);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /** Atomically combines the operand into a signed {@code byte}, and returns its old value. Needs no epoch. */
+    public byte fetchAndOpByte(int target, long disp, byte operand, Op op) {
+        try {
+            return operations.fetchAndOpByte(target, disp, operand, op);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /** Atomically combines the operand into a {@code float}, and returns its old value. Needs no epoch. */
+    public float fetchAndOpFloat(int target, long disp, float operand, Op op) {
+        try {
+            return operations.fetchAndOpFloat(target, disp, operand, op);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /** Atomically combines the operand into a {@code double}, and returns its old value. Needs no epoch. */
+    public double fetchAndOpDouble(int target, long disp, double operand, Op op) {
+        try {
+            return operations.fetchAndOpDouble(target, disp, operand, op);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Atomically replaces a {@code long} if it equals {@code expected}, and returns its old value. Needs no epoch.
+     */
+    public long compareAndSwapLong(int target, long disp, long expected, long value) {
+        try {
+            return operations.compareAndSwapLong(target, disp, expected, value);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Atomically replaces an {@code int} if it equals {@code expected}, and returns its old value. Needs no epoch.
+     */
+    public int compareAndSwapInt(int target, long disp, int expected, int value) {
+        try {
+            return operations.compareAndSwapInt(target, disp, expected, value);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Atomically replaces a {@code short} if it equals {@code expected}, and returns its old value. Needs no epoch.
+     */
+    public short compareAndSwapShort(int target, long disp, short expected, short value) {
+        try {
+            return operations.compareAndSwapShort(target, disp, expected, value);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Atomically replaces a signed {@code byte} if it equals {@code expected}, and returns its old value. Needs no
+     * epoch.
+     */
+    public byte compareAndSwapByte(int target, long disp, byte expected, byte value) {
+        try {
+            return operations.compareAndSwapByte(target, disp, expected, value);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /** As the typed {@code put}, with a request. Needs a lock on the target. */
+    public Request rput(
+            int target,
+            long disp,
+            long targetCount,
+            Datatype targetType,
+            MemorySegment origin,
+            long originOffset,
+            long originCount,
+            Datatype originType) {
+        checkLocked(target, "rput");
+        put(target, disp, targetCount, targetType, origin, originOffset, originCount, originType);
+        return Request.COMPLETE;
+    }
+
+    /** As the typed {@code get}, with a request. Needs a lock on the target. */
+    public Request rget(
+            int target,
+            long disp,
+            long targetCount,
+            Datatype targetType,
+            MemorySegment origin,
+            long originOffset,
+            long originCount,
+            Datatype originType) {
+        checkLocked(target, "rget");
+        get(target, disp, targetCount, targetType, origin, originOffset, originCount, originType);
+        return Request.COMPLETE;
+    }
+
+    /** As the typed {@code accumulate}, with a request. Needs a lock on the target. */
+    public Request raccumulate(
+            int target,
+            long disp,
+            long targetCount,
+            Datatype targetType,
+            MemorySegment origin,
+            long originOffset,
+            long originCount,
+            Datatype originType,
+            Op op) {
+        checkLocked(target, "raccumulate");
+        accumulate(target, disp, targetCount, targetType, origin, originOffset, originCount, originType, op);
+        return Request.COMPLETE;
+    }
+
+    /** As the typed {@code getAccumulate}, with a request. Needs a lock on the target. */
+    public Request rgetAccumulate(
+            int target,
+            long disp,
+            long targetCount,
+            Datatype targetType,
+            @Nullable MemorySegment origin,
+            long originOffset,
+            long originCount,
+            @Nullable Datatype originType,
+            MemorySegment result,
+            long resultOffset,
+            long resultCount,
+            Datatype resultType,
+            Op op) {
+        checkLocked(target, "rgetAccumulate");
+        getAccumulate(
+                target,
+                disp,
+                targetCount,
+                targetType,
+                origin,
+                originOffset,
+                originCount,
+                originType,
+                result,
+                resultOffset,
+                resultCount,
+                resultType,
+                op);
+        return Request.COMPLETE;
+    }
+
+    /** Reads a {@code long}, aligned to 8 bytes, ahead of all later accesses. Needs no epoch. */
+    public long getLongAcquire(int target, long disp) {
+        try {
+            return operations.getLongAcquire(target, disp);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /** Writes a {@code long}, aligned to 8 bytes, after all earlier accesses. Needs no epoch, and wakes nobody. */
+    public void putLongRelease(int target, long disp, long value) {
+        try {
+            operations.putLongRelease(target, disp, value);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Atomically updates a signal word, which is any {@code long} aligned to 8 bytes, and wakes those who wait for it.
+     * Needs no epoch.
+     *
+     * @param op {@link Op#REPLACE} or {@link Op#SUM}
+     */
+    public void signal(int target, long disp, long value, Op op) {
+        try {
+            operations.signal(target, disp, value, op);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Puts a whole segment and then {@linkplain #signal signals} the same target: whoever sees the signal sees the
+     * data. Needs no epoch.
+     */
+    public void putWithSignal(int target, long disp, MemorySegment origin, long signalDisp, long value, Op op) {
+        putWithSignal(target, disp, origin, 0, origin.byteSize(), signalDisp, value, op);
+    }
+
+    /** Puts part of a segment and then {@linkplain #signal signals} the same target. Needs no epoch. */
+    public void putWithSignal(
+            int target,
+            long disp,
+            MemorySegment origin,
+            long originOffset,
+            long bytes,
+            long signalDisp,
+            long value,
+            Op op) {
+        try {
+            operations.putWithSignal(target, disp, origin, originOffset, bytes, signalDisp, value, op);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Blocks until a signal word meets a comparison, and returns the word. Needs no epoch. A change by other means
+     * than a signal is seen too, but up to 20 ms late.
+     *
+     * @param source the rank that is to signal, or {@link #ANY_SOURCE}; with {@link #PROC_NULL} it returns 0 at once
+     * @throws RankFailedException if the source has died, left or closed the window
+     */
+    public long awaitSignal(int target, long disp, Comparison comparison, long value, int source) {
+        try {
+            return operations.awaitSignal(target, disp, comparison, value, source, Wait.FOREVER);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * As {@link #awaitSignal(int, long, Comparison, long, int)}, for a limited time.
+     *
+     * @throws RmaException of class {@code TIMEOUT} when that has passed
+     */
+    public long awaitSignal(int target, long disp, Comparison comparison, long value, int source, Duration timeout) {
+        try {
+            return operations.awaitSignal(target, disp, comparison, value, source, Patience.nanos(timeout));
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Blocks until all ranks have called it. It completes the operations before it, and gives access to all targets
+     * until the next synchronisation call. Collective.
+     */
+    public void fence() {
+        try {
+            active.fence(false, false);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * As {@link #fence()}, with assertions.
+     *
+     * @throws RmaException of class {@code ASSERT} for one that does not belong to this call
+     */
+    public void fence(Set<Assertion> assertions) {
+        try {
+            checkAssertions(assertions, OF_FENCE);
+            active.fence(assertions.contains(Assertion.NOPRECEDE), assertions.contains(Assertion.NOSUCCEED));
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /** Exposes this rank's part to the origins, until {@link #await()}. */
+    public void post(Group origins) {
+        try {
+            active.post(origins);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * As {@link #post(Group)}, with assertions.
+     *
+     * @throws RmaException of class {@code ASSERT} for one that does not belong to this call
+     */
+    public void post(Group origins, Set<Assertion> assertions) {
+        accept(assertions, OF_POST);
+        post(origins);
+    }
+
+    /** Blocks until each target has posted to this rank, and gives access to them until {@link #complete()}. */
+    public void start(Group targets) {
+        try {
+            active.start(targets);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * As {@link #start(Group)}, with assertions.
+     *
+     * @throws RmaException of class {@code ASSERT} for one that does not belong to this call
+     */
+    public void start(Group targets, Set<Assertion> assertions) {
+        accept(assertions, OF_ACCESS);
+        start(targets);
+    }
+
+    /** Completes the operations since {@code start}, and tells the targets. */
+    public void complete() {
+        try {
+            active.complete();
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /** Blocks until each origin of the last {@code post} has completed. An origin's failure ends the epoch too. */
+    public void await() {
+        try {
+            active.endExposure(true);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /** Does what {@link #await()} does and returns true, if that would not block; otherwise changes nothing. */
+    public boolean test() {
+        try {
+            return active.endExposure(false);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Blocks until this process holds the lock on the target's part, which gives access to it until {@link #unlock}.
+     * The target takes no part, and may be absent or dead. Neither readers nor writers starve.
+     *
+     * @throws LockAbandonedException if the last exclusive holder did not unlock; see {@link #recover}
+     */
+    public void lock(int target, LockType type) {
+        lock(target, type, Wait.FOREVER);
+    }
+
+    /**
+     * As {@link #lock(int, LockType)}, with assertions.
+     *
+     * @throws RmaException of class {@code ASSERT} for one that does not belong to this call
+     */
+    public void lock(int target, LockType type, Set<Assertion> assertions) {
+        accept(assertions, OF_ACCESS);
+        lock(target, type);
+    }
+
+    /**
+     * As {@link #lock(int, LockType)}, but returns false if the time passes first. {@link #lockHolders} says who is in
+     * the way.
+     */
+    public boolean tryLock(int target, LockType type, Duration timeout) {
+        return lock(target, type, Patience.nanos(timeout));
+    }
+
+    /** Completes the operations on the target, and releases its lock. */
+    public void unlock(int target) {
+        try {
+            if (!operations.isNull(target)) {
+                passive.unlock(target);
+            }
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Blocks until this process holds a shared lock on every rank, until {@link #unlockAll()}. If it throws, it holds
+     * none.
+     *
+     * @throws LockAbandonedException as {@code lock} does
+     */
+    public void lockAll() {
+        try {
+            passive.lockAll();
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * As {@link #lockAll()}, with assertions.
+     *
+     * @throws RmaException of class {@code ASSERT} for one that does not belong to this call
+     */
+    public void lockAll(Set<Assertion> assertions) {
+        accept(assertions, OF_ACCESS);
+        lockAll();
+    }
+
+    /** Completes all operations, and releases the locks of {@link #lockAll()}. */
+    public void unlockAll() {
+        try {
+            passive.unlockAll();
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /** Returns the live ranks that hold the target's lock at this moment. */
+    public Group lockHolders(int target) {
+        try {
+            return passive.holders(target);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Lets go of the target's lock as a death would: a shared lock is released, and an exclusive one is left to be
+     * recovered. For a holder that cannot finish its update.
+     */
+    public void abandon(int target) {
+        try {
+            if (!operations.isNull(target)) {
+                passive.abandon(target);
+            }
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Blocks until this process holds the target's lock exclusively, even if it is abandoned; for that, all of a dead
+     * holder's process must be gone. Repair the data, call {@link #markConsistent}, and unlock. Another rank may have
+     * been quicker, so the repair must do no harm to sound data.
+     */
+    public void recover(int target) {
+        try {
+            if (!operations.isNull(target)) {
+                passive.recover(target);
+            }
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Declares the data under a {@linkplain #recover recovered} lock sound. Without this, unlocking leaves the lock
+     * abandoned.
+     */
+    public void markConsistent(int target) {
+        try {
+            if (!operations.isNull(target)) {
+                passive.markConsistent(target);
+            }
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /** Makes the operations on a locked target visible to all ranks. */
+    public void flush(int target) {
+        try {
+            if (!operations.isNull(target)) {
+                passive.flush(target);
+            }
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /** Makes the operations on all locked targets visible to all ranks. */
+    public void flushAll() {
+        try {
+            passive.flushAll();
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /** Completes the operations on a locked target locally. They always are, so this only checks the epoch. */
+    public void flushLocal(int target) {
+        checkLocked(target, "flushLocal");
+    }
+
+    /** As {@link #flushLocal}, for all locked targets. */
+    public void flushLocalAll() {
+        try {
+            passive.checkAnyLocked("flushLocalAll");
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Orders this thread's direct loads and stores with a full fence, and reconciles a public copy. Legal in any
+     * epoch, or none.
+     */
+    public void sync() {
+        try {
+            passive.sync();
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Blocks until all ranks have called it, and then closes the window and gives back its memory and its name.
+     * Collective. With a lock, start or post open it throws, and the window stays usable; if a rank has failed, it
+     * closes and throws.
+     */
+    public void free() {
+        try {
+            engine.free();
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Closes the window on this rank, without waiting for any other. Its part of an allocated window stays usable; an
+     * exclusive lock that it holds is abandoned; and ranks that wait for a call that it has not made get a {@link
+     * RankFailedException}. Threads that are using the window get an exception. A second call does nothing.
+     */
+    @Override
+    public void close() {
+        engine.close();
+    }
+
+    private boolean lock(int target, LockType type, long timeoutNanos) {
+        try {
+            boolean exclusive = Objects.requireNonNull(type, "type") == LockType.EXCLUSIVE;
+            return operations.isNull(target) || passive.lock(target, exclusive, timeoutNanos);
+        } catch (RmaException e) {
+            throw handled(e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    private long storeAddress(int target, long disp, int bytes) {
+        try {
+            return operations.storeAddress(target, disp, bytes);
+        } catch (RmaException e) {
+            throw handled(e);
+        }
+    }
+
+    private long loadAddress(int target, long disp, int bytes) {
+        try {
+            return operations.loadAddress(target, disp, bytes);
+        } catch (RmaException e) {
+            throw handled(e);
+        }
+    }
+
+    private void checkLocked(int target, String call) {
+        try {
+            if (!operations.isNull(target)) {
+                passive.checkLocked(target, call);
+            }
+        } catch (RmaException e) {
+            throw handled(e);
+        }
+    }
+
+    private void accept(Set<Assertion> assertions, Set<Assertion> allowed) {
+        try {
+            checkAssertions(assertions, allowed);
+        } catch (RmaException e) {
+            throw handled(e);
+        }
+    }
+
+    private static void checkAssertions(Set<Assertion> assertions, Set<Assertion> allowed) {
+        for (Assertion assertion : ASSERTIONS) {
+            if (assertions.contains(assertion) && !allowed.contains(assertion)) {
+                throw new RmaException(ErrorClass.ASSERT, "This call takes " + allowed + ", but not " + assertion);
+            }
+        }
+    }
+
+    private RmaException handled(RmaException error) {
+        errorHandler.handle(communicator, this, error);
+        return error;
+    }
+}

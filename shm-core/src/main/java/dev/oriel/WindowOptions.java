@@ -1,0 +1,200 @@
+package dev.oriel;
+
+import dev.oriel.internal.job.Names;
+import dev.oriel.internal.window.WindowLayout;
+import dev.oriel.internal.window.WindowSpec;
+import java.util.EnumSet;
+import java.util.Set;
+
+/**
+ * How to make a window: MPI's info keys, typed. Immutable: each {@code with} method returns a copy. {@link
+ * Window#options()} says which are in effect.
+ */
+public final class WindowOptions {
+    private enum Flag {
+        NON_CONTIGUOUS,
+        NO_LOCKS,
+        SAME_SIZE,
+        SAME_DISP_UNIT,
+        RELAXED_ACCUMULATES,
+        PREFAULT,
+        HUGE_PAGES
+    }
+
+    private static final WindowOptions DEFAULTS = new WindowOptions("", 0, 1, EnumSet.noneOf(Flag.class));
+
+    private final String name;
+    private final long schema;
+    private final long alignment;
+    private final Set<Flag> flags;
+
+    private WindowOptions(String name, long schema, long alignment, Set<Flag> flags) {
+        this.name = name;
+        this.schema = schema;
+        this.alignment = alignment;
+        this.flags = flags;
+    }
+
+    /** Returns the options with no name, schema 0, and nothing switched on. */
+    public static WindowOptions defaults() {
+        return DEFAULTS;
+    }
+
+    /**
+     * Names the window, for tools, observers and restarted ranks. All ranks must agree.
+     *
+     * @throws RmaException of class {@code ARG} unless it is 1 to 72 bytes of UTF-8 without {@code /} or control
+     *     characters
+     */
+    public WindowOptions withName(String text) {
+        return new WindowOptions(Names.check("window", text), schema, alignment, flags);
+    }
+
+    /** Returns the name, or the empty string. */
+    public String name() {
+        return name;
+    }
+
+    /** Sets a number that stands for the layout of the window's contents. Ranks that disagree on it are refused. */
+    public WindowOptions withSchema(long number) {
+        return new WindowOptions(name, number, alignment, flags);
+    }
+
+    /** Returns the schema number. */
+    public long schema() {
+        return schema;
+    }
+
+    /**
+     * Sets the least alignment of allocated parts, or of the first if they are contiguous: MPI's {@code
+     * mpi_minimum_memory_alignment}. They are always page-aligned.
+     *
+     * @throws RmaException of class {@code INFO} unless it is a power of two up to 1 GiB
+     */
+    public WindowOptions withAlignment(long bytes) {
+        if (Long.bitCount(bytes) != 1 || bytes < 0 || bytes > WindowLayout.MAX_ALIGNMENT) {
+            throw new RmaException(
+                    ErrorClass.INFO,
+                    "Alignment " + bytes + " is not a power of two up to " + WindowLayout.MAX_ALIGNMENT);
+        }
+        return new WindowOptions(name, schema, bytes, flags);
+    }
+
+    /** Returns the alignment in bytes. */
+    public long alignment() {
+        return alignment;
+    }
+
+    /**
+     * Sets whether {@code allocateShared} may start each part on a page of its own: MPI's {@code
+     * alloc_shared_noncontig}. It does if all ranks allow it.
+     */
+    public WindowOptions withNonContiguous(boolean on) {
+        return with(Flag.NON_CONTIGUOUS, on);
+    }
+
+    /** Returns whether the parts may have gaps between them. */
+    public boolean nonContiguous() {
+        return flags.contains(Flag.NON_CONTIGUOUS);
+    }
+
+    /** Promises that this rank will not lock the window: MPI's {@code no_locks}. Locking is then an error. */
+    public WindowOptions withNoLocks(boolean on) {
+        return with(Flag.NO_LOCKS, on);
+    }
+
+    /** Returns whether locking is ruled out. */
+    public boolean noLocks() {
+        return flags.contains(Flag.NO_LOCKS);
+    }
+
+    /**
+     * Promises that all parts have one size: MPI's {@code same_size}. Oriel has no use for it, and reads it back as
+     * false.
+     */
+    public WindowOptions withSameSize(boolean on) {
+        return with(Flag.SAME_SIZE, on);
+    }
+
+    /** Returns whether equal sizes are promised. */
+    public boolean sameSize() {
+        return flags.contains(Flag.SAME_SIZE);
+    }
+
+    /**
+     * Promises that all ranks have one unit: MPI's {@code same_disp_unit}. Oriel has no use for it, and reads it back
+     * as false.
+     */
+    public WindowOptions withSameDispUnit(boolean on) {
+        return with(Flag.SAME_DISP_UNIT, on);
+    }
+
+    /** Returns whether equal units are promised. */
+    public boolean sameDispUnit() {
+        return flags.contains(Flag.SAME_DISP_UNIT);
+    }
+
+    /**
+     * Allows accumulates to be reordered, or atomic only against their like: MPI's {@code accumulate_ordering}, {@code
+     * accumulate_ops} and {@code mpi_accumulate_granularity}. Oriel always gives the strongest guarantees, and reads
+     * it back as false.
+     */
+    public WindowOptions withRelaxedAccumulates(boolean on) {
+        return with(Flag.RELAXED_ACCUMULATES, on);
+    }
+
+    /** Returns whether accumulates may be weaker than usual. */
+    public boolean relaxedAccumulates() {
+        return flags.contains(Flag.RELAXED_ACCUMULATES);
+    }
+
+    /** Sets whether this rank maps the pages of all parts at creation, so that no first access takes a page fault. */
+    public WindowOptions withPrefault(boolean on) {
+        return with(Flag.PREFAULT, on);
+    }
+
+    /** Returns whether pages are mapped ahead of their use. */
+    public boolean prefault() {
+        return flags.contains(Flag.PREFAULT);
+    }
+
+    /**
+     * Asks for an allocated window to lie in 2 MiB pages, to which its parts are then rounded up. The kernel may
+     * decline.
+     */
+    public WindowOptions withHugePages(boolean on) {
+        return with(Flag.HUGE_PAGES, on);
+    }
+
+    /** Returns whether the window lies in huge pages. */
+    public boolean hugePages() {
+        return flags.contains(Flag.HUGE_PAGES);
+    }
+
+    @Override
+    public String toString() {
+        return "name \"" + name + "\", schema " + schema + ", alignment " + alignment + ", " + flags;
+    }
+
+    private WindowOptions with(Flag flag, boolean on) {
+        Set<Flag> changed = EnumSet.copyOf(flags);
+        if (on) {
+            changed.add(flag);
+        } else {
+            changed.remove(flag);
+        }
+        return new WindowOptions(name, schema, alignment, changed);
+    }
+
+    WindowSpec spec() {
+        return new WindowSpec(name, schema, nonContiguous(), alignment, prefault(), hugePages());
+    }
+
+    WindowOptions inEffect(WindowSpec obtained) {
+        return new WindowOptions(obtained.name(), obtained.schema(), obtained.alignment(), DEFAULTS.flags)
+                .withNoLocks(noLocks())
+                .withNonContiguous(obtained.nonContiguous())
+                .withPrefault(obtained.prefault())
+                .withHugePages(obtained.hugePages());
+    }
+}

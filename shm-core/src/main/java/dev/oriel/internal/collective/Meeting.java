@@ -1,0 +1,237 @@
+package dev.oriel.internal.collective;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.oriel.ErrorClass;
+import dev.oriel.RmaException;
+import dev.oriel.internal.job.Bell;
+import dev.oriel.internal.job.Job;
+import dev.oriel.internal.job.MeetingLayout;
+import dev.oriel.internal.job.Membership;
+import dev.oriel.internal.job.SharedFile;
+import dev.oriel.internal.job.WaitKind;
+import dev.oriel.internal.sync.Barrier;
+import dev.oriel.internal.sync.Party;
+import dev.oriel.internal.sys.Memory;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The round that every collective call is made of: each rank lays out what it is calling and what it brings, all pass a
+ * barrier, and each reads the others' seats. Seats have two halves, used in turn; a rank cannot come back to one before
+ * all have arrived in the round between, and so have finished reading it.
+ *
+ * <p>All ranks read the same calls, so all find the same disagreement. A rank that refuses its own arguments still
+ * takes part in the round, with the error in place of its call: that way a call fails on all ranks or on none.
+ */
+@SuppressWarnings("EnumOrdinal") // all ranks run one layout version
+public final class Meeting implements Party, Job.Resource {
+    private static final int COUNT_OFFSET = Long.BYTES;
+    private static final int VALUE_OFFSET = 2 * Long.BYTES;
+
+    private final Membership members;
+    private final @Nullable Path file;
+    private final Barrier barrier;
+    private final long firstSeat;
+    private final AtomicBoolean closed = new AtomicBoolean();
+    private int half;
+    private boolean interrupted;
+
+    private Meeting(Membership members, @Nullable Path file) {
+        this.members = members;
+        this.file = file;
+        firstSeat = members.seat(0, 0);
+        barrier = new Barrier(
+                this,
+                firstSeat + MeetingLayout.ROUND_OFFSET,
+                MeetingLayout.SEAT_LENGTH,
+                members.field(MeetingLayout.BELL_OFFSET));
+        if (members.incarnation(members.rank()) == members.job().incarnation()) {
+            restart();
+        }
+    }
+
+    public static Meeting ofJob(Job job) {
+        return adopted(new Meeting(Membership.ofJob(job), null));
+    }
+
+    static Meeting derived(Membership members, Path file) {
+        return adopted(new Meeting(members, file));
+    }
+
+    private static Meeting adopted(Meeting meeting) {
+        meeting.job().adopt(meeting);
+        return meeting;
+    }
+
+    void restart() {
+        barrier.restart(members.origin());
+        interrupted = false;
+    }
+
+    /** Holds a round that carries one value from each rank. Only a call's first round can be interrupted. */
+    public void meet(long signature, long value, boolean first) {
+        meet(signature, 0, value, MemorySegment.NULL, 0, 0, first);
+    }
+
+    /** Holds a round to which this rank also brings up to {@link MeetingLayout#PAYLOAD_LENGTH} bytes. */
+    public void meet(
+            long signature, long count, long value, MemorySegment payload, long offset, long bytes, boolean first) {
+        checkOpen();
+        members.checkInStep();
+        half = (int) barrier.nextRound() & 1;
+        long own = call(members.rank());
+        if (!barrier.isUnfinished()) {
+            if (bytes > 0) {
+                MemorySegment.copy(payload, offset, Memory.ALL, payload(members.rank()), bytes);
+            }
+            Memory.putLong(own, signature);
+            Memory.putLong(own + COUNT_OFFSET, count);
+            Memory.putLong(own + VALUE_OFFSET, value);
+        } else if (interrupted && (Memory.getLong(own) != signature || Memory.getLong(own + COUNT_OFFSET) != count)) {
+            throw new RmaException(
+                    ErrorClass.NOT_SAME,
+                    "This rank was interrupted in " + Call.method(Memory.getLong(own)) + "; repeat that call first");
+        }
+        try {
+            barrier.await(WaitKind.COLLECTIVE, first);
+        } catch (RmaException e) {
+            interrupted = e.errorClass() == ErrorClass.INTERRUPTED;
+            throw e;
+        }
+        checkAllAgree();
+    }
+
+    /** Holds a round in which this rank reports an error, and returns the error to throw. */
+    public RmaException refuse(RuntimeException error) {
+        RmaException refusal = error instanceof RmaException known
+                ? known
+                : new RmaException(ErrorClass.ARG, String.valueOf(error), error);
+        byte[] message = String.valueOf(refusal.getMessage()).getBytes(UTF_8);
+        int length = Math.min(message.length, MeetingLayout.PAYLOAD_LENGTH);
+        int errorClass = refusal.errorClass().ordinal();
+        try {
+            meet(Call.REFUSED.signature(), length, errorClass, MemorySegment.ofArray(message), 0, length, false);
+        } catch (RmaException _) {
+            // This rank's own error says more than its echo, or than a peer's absence.
+        }
+        return refusal;
+    }
+
+    /** Runs a local step of a call under way, and then throws on all ranks if it has failed on any. */
+    public void together(Call call, Runnable step) {
+        try {
+            step.run();
+        } catch (RuntimeException e) {
+            throw refuse(e);
+        }
+        meet(call.signature(), 0, false);
+    }
+
+    private void checkAllAgree() {
+        long signature = Memory.getLong(call(0));
+        long count = Memory.getLong(call(0) + COUNT_OFFSET);
+        int dissenter = -1;
+        for (int rank = 0; rank < members.size(); rank++) {
+            long call = call(rank);
+            if (Memory.getLong(call) == Call.REFUSED.signature()) {
+                checkOpen(); // blank pages read as a refusal
+                String message = new String(bytes(rank, Memory.getLong(call + COUNT_OFFSET)), UTF_8);
+                throw new RmaException(ErrorClass.values()[(int) value(rank)], "On rank " + rank + ": " + message);
+            }
+            if (dissenter < 0 && (Memory.getLong(call) != signature || Memory.getLong(call + COUNT_OFFSET) != count)) {
+                dissenter = rank;
+            }
+        }
+        if (dissenter >= 0) {
+            long call = call(dissenter);
+            throw Call.mismatch(signature, count, dissenter, Memory.getLong(call), Memory.getLong(call + COUNT_OFFSET));
+        }
+    }
+
+    private long seat(int rank) {
+        return firstSeat + (long) rank * MeetingLayout.SEAT_LENGTH;
+    }
+
+    private long call(int rank) {
+        return seat(rank) + MeetingLayout.CALLS_OFFSET + (long) half * MeetingLayout.CALL_LENGTH;
+    }
+
+    /** Returns the value that a rank brought to the last round. */
+    public long value(int rank) {
+        return Memory.getLong(call(rank) + VALUE_OFFSET);
+    }
+
+    /** Returns the address of the bytes that a rank brought to the last round. */
+    long payload(int rank) {
+        return seat(rank) + MeetingLayout.PAYLOADS_OFFSET + (long) half * MeetingLayout.PAYLOAD_LENGTH;
+    }
+
+    /** Returns a copy of the first bytes that a rank brought to the last round. */
+    public byte[] bytes(int rank, long length) {
+        return Memory.ALL.asSlice(payload(rank), length).toArray(ValueLayout.JAVA_BYTE);
+    }
+
+    @Override
+    public Membership members() {
+        return members;
+    }
+
+    @Override
+    public boolean hasClosed(int rank) {
+        return members.hasClosed(rank);
+    }
+
+    @Override
+    public String noun() {
+        return "communicator";
+    }
+
+    @Override
+    public long id() {
+        return 0;
+    }
+
+    @Override
+    public void checkOpen() {
+        if (closed.get()) {
+            throw closedError();
+        }
+    }
+
+    public static RmaException closedError() {
+        return new RmaException(ErrorClass.COMM, "The communicator is closed");
+    }
+
+    /** Gives up the seat. At the job's own meeting there is nothing to write: the rank is about to leave. */
+    @Override
+    public void close() {
+        if (closed.getAndSet(true)) {
+            return;
+        }
+        job().disown(this);
+        try {
+            if (file != null) {
+                Memory.getAndSetInt(members.seat(members.rank(), MeetingLayout.CLOSED_OFFSET), 1);
+                Bell.ring(members.field(MeetingLayout.BELL_OFFSET));
+                if (isDeserted()) {
+                    SharedFile.delete(file);
+                }
+            }
+        } finally {
+            members.release();
+        }
+    }
+
+    private boolean isDeserted() {
+        for (int rank = 0; rank < members.size(); rank++) {
+            if (!hasClosed(rank) && !members.isGone(rank)) {
+                return false;
+            }
+        }
+        return true;
+    }
+}

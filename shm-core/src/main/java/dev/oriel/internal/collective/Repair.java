@@ -1,0 +1,188 @@
+package dev.oriel.internal.collective;
+
+import static dev.oriel.internal.job.MeetingLayout.PROPOSAL_OFFSET;
+import static dev.oriel.internal.job.MeetingLayout.PROPOSAL_WORDS;
+import static dev.oriel.internal.job.MeetingLayout.PROPOSED_FILE_OFFSET;
+import static dev.oriel.internal.job.MeetingLayout.TICKET_OFFSET;
+
+import dev.oriel.ErrorClass;
+import dev.oriel.RmaException;
+import dev.oriel.internal.job.Bell;
+import dev.oriel.internal.job.Job;
+import dev.oriel.internal.job.JobFolder;
+import dev.oriel.internal.job.MeetingLayout;
+import dev.oriel.internal.job.Membership;
+import dev.oriel.internal.job.Patience;
+import dev.oriel.internal.job.SharedFile;
+import dev.oriel.internal.job.Wait;
+import dev.oriel.internal.job.WaitKind;
+import dev.oriel.internal.sys.Memory;
+import java.util.Arrays;
+import java.util.BitSet;
+
+/**
+ * Shrink and restore: agreement among ranks whose counters are out of step, and any of which may die on the way.
+ *
+ * <p>Each rank takes a ticket for the next repair. A ticket also ends every collective wait for its holder, so ranks
+ * that are stuck elsewhere are brought here. Once all that are needed hold one, the lowest of them writes a proposal in
+ * its seat and makes it the decision with one compare-and-set; if it dies first, the next is the lowest. A proposal is
+ * not overwritten before the next repair, which needs a new ticket from everyone who reads this one.
+ *
+ * <pre>
+ * ticket    bits 32-63  repair number    bits 1-31  incarnation    bit 0  shrink
+ * decision  bits 32-63  repair number    bits 1-31  proposer       bit 0  shrink
+ * </pre>
+ */
+public final class Repair {
+    /** Something with counters that must start afresh when its communicator is repaired. */
+    public interface Restartable {
+        void restart(Membership repaired);
+    }
+
+    private final Meeting meeting;
+    private final Membership members;
+    /** The repair for which this rank's ticket stands, or 0. It stays when the wait times out or is interrupted. */
+    private int number;
+
+    public Repair(Meeting meeting) {
+        this.meeting = meeting;
+        members = meeting.members();
+    }
+
+    public Meeting shrink() {
+        if (members.incarnation(members.rank()) != members.job().incarnation()) {
+            members.checkInStep();
+        }
+        int proposer = agree(true, Wait.FOREVER);
+        long id = Memory.getLong(members.seat(proposer, PROPOSED_FILE_OFFSET));
+        return Derivation.enter(members, proposal(proposer).stream().toArray(), id);
+    }
+
+    public void restore(long timeoutNanos) {
+        if (!members.isWholeJob()) {
+            throw new RmaException(
+                    ErrorClass.COMM, "Only a job's own communicator can be restored; restore that, and split it again");
+        }
+        agree(false, timeoutNanos);
+    }
+
+    /** Returns the proposer of a decision of the wanted kind that includes this rank. */
+    private int agree(boolean shrink, long timeoutNanos) {
+        meeting.checkOpen();
+        members.beginRepair();
+        while (true) {
+            if (number == 0) {
+                number = members.decidedRepair() + 1;
+            }
+            long ticket = word(number, members.job().incarnation(), shrink);
+            if (members.decidedRepair() < number) {
+                Memory.getAndSetLong(members.seat(members.rank(), TICKET_OFFSET), ticket);
+                Bell.ring(members.field(MeetingLayout.BELL_OFFSET));
+            }
+            long decision = awaitDecision(shrink, timeoutNanos);
+            number = 0;
+            if (proposal(middle(decision)).get(members.rank())) {
+                apply(decision);
+                if (isShrink(decision) == shrink) {
+                    return middle(decision);
+                }
+                members.beginRepair(); // what this rank had asked for earlier came about just now
+            }
+        }
+    }
+
+    private long awaitDecision(boolean shrink, long timeoutNanos) {
+        long address = members.field(MeetingLayout.DECISION_OFFSET);
+        WaitKind kind = shrink ? WaitKind.SHRINK : WaitKind.RESTORE;
+        try (Wait wait = Wait.begin(meeting, kind, members.field(MeetingLayout.BELL_OFFSET))
+                .within(timeoutNanos)) {
+            while (true) {
+                long decision = Memory.getLongVolatile(address);
+                if ((int) (decision >>> 32) >= number) {
+                    return decision;
+                }
+                if (!wait.pause()) {
+                    continue;
+                }
+                BitSet ready = new BitSet();
+                BitSet missing = new BitSet();
+                takeStock(shrink, ready, missing);
+                missing.stream().forEach(wait::blockedBy);
+                if (missing.isEmpty() && ready.nextSetBit(0) == members.rank()) {
+                    propose(ready, shrink, decision);
+                } else if (wait.isExpired() && members.decidedRepair() < number) {
+                    throw Patience.timeout(timeoutNanos, "ranks " + missing + " to come back and call restore");
+                }
+            }
+        }
+    }
+
+    private void takeStock(boolean shrink, BitSet ready, BitSet missing) {
+        for (int rank = 0; rank < members.size(); rank++) {
+            long ticket = ticket(rank);
+            if (shrink && (members.incarnation(rank) == 0 || members.isGone(rank) || members.hasClosed(rank))) {
+                continue;
+            }
+            boolean stands = ticket == word(number, middle(ticket), shrink)
+                    && members.job().file().isAlive(members.jobRank(rank), middle(ticket));
+            (stands ? ready : missing).set(rank);
+        }
+    }
+
+    private void propose(BitSet ranks, boolean shrink, long lastDecision) {
+        long address = members.field(MeetingLayout.DECISION_OFFSET);
+        long id = JobFolder.newId();
+        if (shrink) {
+            Derivation.create(members, ranks.stream().toArray(), id);
+        }
+        long[] words = Arrays.copyOf(ranks.toLongArray(), PROPOSAL_WORDS);
+        for (int i = 0; i < words.length; i++) {
+            Memory.putLong(members.seat(members.rank(), PROPOSAL_OFFSET + i * Long.BYTES), words[i]);
+        }
+        Memory.putLong(members.seat(members.rank(), PROPOSED_FILE_OFFSET), id);
+        // Releases the proposal to awaitDecision.
+        if (Memory.compareAndSetLong(address, lastDecision, word(number, members.rank(), shrink))) {
+            Bell.ring(members.field(MeetingLayout.BELL_OFFSET));
+        } else {
+            SharedFile.delete(Derivation.path(members, id));
+        }
+    }
+
+    private BitSet proposal(int proposer) {
+        long[] words = new long[PROPOSAL_WORDS];
+        Arrays.setAll(words, i -> Memory.getLong(members.seat(proposer, PROPOSAL_OFFSET + i * Long.BYTES)));
+        return BitSet.valueOf(words);
+    }
+
+    private void apply(long decision) {
+        int decided = (int) (decision >>> 32);
+        if (!isShrink(decision)) { // every rank writes the roster, since none waits for another to do it
+            for (int rank = 0; rank < members.size(); rank++) {
+                Memory.getAndSetInt(members.field(MeetingLayout.rosterOffset(rank)), middle(ticket(rank)));
+            }
+        }
+        members.beginGeneration(decided);
+        meeting.restart();
+        for (Job.Resource resource : members.job().resources()) {
+            if (resource instanceof Restartable restartable) {
+                restartable.restart(members);
+            }
+        }
+    }
+
+    private long ticket(int rank) {
+        return Memory.getLongVolatile(members.seat(rank, TICKET_OFFSET));
+    }
+
+    private static long word(int repair, int middle, boolean shrink) {
+        return (long) repair << 32 | (long) middle << 1 | (shrink ? 1 : 0);
+    }
+
+    private static int middle(long word) {
+        return (int) word >>> 1;
+    }
+
+    private static boolean isShrink(long word) {
+        return (word & 1) != 0;
+    }
+}

@@ -1,0 +1,31 @@
+package dev.oriel.internal.launch;
+
+import dev.oriel.ErrorClass;
+import dev.oriel.RmaException;
+import dev.oriel.internal.job.JobFolder;
+import dev.oriel.internal.job.Settings;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/**
+ * Where a launcher has put this process: its job on this host, and its rank in it.
+ *
+ * @param hasOtherHosts whether the launch has more ranks elsewhere
+ */
+public record Placement(String job, int rank, int size, boolean hasOtherHosts) {
+    /** Reads the launcher's variables. With none, the process is a job of one. */
+    public static Placement from(Settings settings) {
+        Optional<String> job = settings.text("ORIEL_JOB");
+        OptionalInt rank = settings.integer("ORIEL_RANK", 0, Integer.MAX_VALUE);
+        OptionalInt size = settings.integer("ORIEL_SIZE", 1, Integer.MAX_VALUE);
+        if (job.isPresent() && rank.isPresent() && size.isPresent()) {
+            return new Placement(job.get(), rank.getAsInt(), size.getAsInt(), false);
+        }
+        if (job.isPresent() || rank.isPresent() || size.isPresent()) {
+            String missing = job.isEmpty() ? "ORIEL_JOB" : rank.isEmpty() ? "ORIEL_RANK" : "ORIEL_SIZE";
+            throw new RmaException(
+                    ErrorClass.ARG, missing + " is not set: ORIEL_JOB, ORIEL_RANK and ORIEL_SIZE go together");
+        }
+        return new Placement("alone-" + Long.toHexString(JobFolder.newId()), 0, 1, false);
+    }
+}

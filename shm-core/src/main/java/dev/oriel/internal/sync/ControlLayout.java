@@ -1,0 +1,60 @@
+package dev.oriel.internal.sync;
+
+import dev.oriel.internal.sys.Memory;
+
+/**
+ * The layout of a window's control words, which lie apart from its data and are all zero at first.
+ *
+ * <pre>
+ *   0  int   bell of those who wait in a fence
+ * 128  bits  the lanes that have ever been used      see AtomicGate
+ * 256  GATES gates, a line each                      see AtomicGate
+ * ...  one block per rank:
+ *        0  long  tenure                             see Attendance
+ *        8  long  the origin of the generation that its counters belong to
+ *      128  long  the fence round that it has reached
+ *      256  int   bell on which it waits in start and await
+ *      260  int   bell of those who wait for a signal in its part
+ *      384  LANES lanes, a line each                 see AtomicGate
+ *      896  the lock on its part                     see LockLayout
+ *      ...  for each peer, two longs: its posts to that peer, and its completes
+ * </pre>
+ */
+public final class ControlLayout {
+    public static final int FENCE_BELL_OFFSET = 0;
+    public static final int USED_LANES_OFFSET = Memory.LINE_BYTES;
+    public static final int GATES_OFFSET = 2 * Memory.LINE_BYTES;
+    public static final int GATES = 32;
+    public static final int BLOCKS_OFFSET = GATES_OFFSET + GATES * Memory.LINE_BYTES;
+
+    public static final int TENURE_OFFSET = 0;
+    public static final int ORIGIN_OFFSET = TENURE_OFFSET + Long.BYTES;
+    public static final int FENCE_ROUND_OFFSET = Memory.LINE_BYTES;
+    public static final int EPOCH_BELL_OFFSET = 2 * Memory.LINE_BYTES;
+    public static final int SIGNAL_BELL_OFFSET = EPOCH_BELL_OFFSET + Integer.BYTES;
+    public static final int LANES_OFFSET = 3 * Memory.LINE_BYTES;
+    public static final int LANES = 4;
+    public static final int LOCK_OFFSET = LANES_OFFSET + LANES * Memory.LINE_BYTES;
+
+    public static final int POSTS_OFFSET = 0;
+    public static final int COMPLETES_OFFSET = POSTS_OFFSET + Long.BYTES;
+    public static final int PAIR_LENGTH = COMPLETES_OFFSET + Long.BYTES;
+
+    private ControlLayout() {}
+
+    public static long pairsOffset(int size) {
+        return Memory.alignUp(LOCK_OFFSET + LockLayout.length(size), Memory.LINE_BYTES);
+    }
+
+    public static long blockLength(int size) {
+        return Memory.alignUp(pairsOffset(size) + (long) size * PAIR_LENGTH, Memory.LINE_BYTES);
+    }
+
+    public static long blockOffset(int size, int rank) {
+        return BLOCKS_OFFSET + rank * blockLength(size);
+    }
+
+    public static long length(int size) {
+        return blockOffset(size, size);
+    }
+}

@@ -1,0 +1,84 @@
+package dev.oriel.internal.window;
+
+import dev.oriel.ErrorClass;
+import dev.oriel.RmaException;
+import dev.oriel.internal.job.Membership;
+import dev.oriel.internal.sync.Attendance;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a target and a displacement into an address, or refuses them. No raw access bypasses it. */
+final class Addressing {
+    private final Attendance attendance;
+    private final Part[] parts;
+    private final @Nullable Regions regions;
+
+    Addressing(Attendance attendance, Part[] parts, @Nullable Regions regions) {
+        this.attendance = attendance;
+        this.parts = parts;
+        this.regions = regions;
+    }
+
+    /**
+     * Returns a target of the open window. Its volatile read also keeps the JIT from hoisting accesses out of loops.
+     */
+    Part part(int target) {
+        attendance.checkOpen();
+        if (target < 0 || target >= parts.length) {
+            throw Membership.noSuchRank(target, parts.length);
+        }
+        return parts[target];
+    }
+
+    /**
+     * Returns the address of the displacement, if the bytes from {@code first} to {@code end} around it are exposed.
+     */
+    long locate(Part part, long disp, long first, long end) {
+        long offset = disp * part.dispUnit;
+        if (disp >= 0 && disp <= part.quickLimit && first >= -offset && end <= part.bytes - offset) {
+            return part.address + offset;
+        }
+        return locateWithCare(part, disp, first, end);
+    }
+
+    private long locateWithCare(Part part, long disp, long first, long end) {
+        if (disp < 0 && regions == null) {
+            throw new RmaException(ErrorClass.DISP, "Displacement " + disp + " is negative; the first is 0");
+        }
+        if (first == end) {
+            return part.address;
+        }
+        long limit = regions == null ? part.bytes : WindowLayout.MAX_BYTES;
+        long offset = disp * part.dispUnit;
+        boolean overflows = Math.multiplyHigh(disp, part.dispUnit) != 0 || offset < 0;
+        if (overflows || first < -offset || end > limit - offset) {
+            throw outOfRange(part, disp, first, end);
+        }
+        if (part.quickLimit < 0 && Attendance.isClosed(attendance.word(part.rank))) {
+            throw attendance.closedBy(part.rank);
+        }
+        return (regions == null ? part.address : regions.base(part, offset + first, offset + end)) + offset;
+    }
+
+    private RmaException outOfRange(Part part, long disp, long first, long end) {
+        String access = "The " + (end - first) + " bytes at displacement " + disp
+                + (first == 0 ? "" : " plus " + first + " bytes");
+        return new RmaException(
+                ErrorClass.RMA_RANGE,
+                regions != null
+                        ? access + " are not attached at rank " + part.rank
+                        : access + " (unit " + part.dispUnit + ") lie outside rank " + part.rank + "'s part of "
+                                + part.bytes + " bytes");
+    }
+
+    /** As {@link #locate}, for memory that ordered accesses can be made to. */
+    long locateAligned(Part part, long disp, long bytes) {
+        long address = locate(part, disp, 0, bytes);
+        if (address % Long.BYTES != 0) {
+            throw new RmaException(
+                    ErrorClass.DISP,
+                    "Displacement " + disp + " at rank " + part.rank + " lies " + address % Long.BYTES
+                            + " bytes past a multiple of 8, but this call needs an aligned word");
+        }
+        return address;
+    }
+}

@@ -1,0 +1,182 @@
+package dev.oriel.internal.window;
+
+import dev.oriel.ErrorClass;
+import dev.oriel.Flavor;
+import dev.oriel.RankFailedException;
+import dev.oriel.RmaException;
+import dev.oriel.internal.alloc.Heap;
+import dev.oriel.internal.collective.Repair;
+import dev.oriel.internal.job.Job;
+import dev.oriel.internal.job.Membership;
+import dev.oriel.internal.job.SharedFile;
+import dev.oriel.internal.job.WaitKind;
+import dev.oriel.internal.sync.Attendance;
+import dev.oriel.internal.sync.Locks;
+import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A window as one rank has it open: it puts the pieces together, and takes them down in a safe order. */
+public final class OpenWindow implements Job.Resource, Repair.Restartable {
+    private static volatile @Nullable Function<Object, OpenWindow> finder;
+
+    private final Membership members;
+    private final WindowMemory memory;
+    private final WindowSpec spec;
+    private final Attendance attendance;
+    private final @Nullable Regions regions;
+    private final Addressing addressing;
+    private final ActiveTarget active;
+    private final PassiveTarget passive;
+    private final Operations operations;
+    private boolean closed;
+
+    OpenWindow(Membership members, WindowMemory memory, WindowSpec wanted, Heap heap) {
+        this.members = members;
+        this.memory = memory;
+        spec = memory.prepare(wanted);
+        attendance = new Attendance(members, memory.control(), memory.header().id());
+        regions = memory.header().flavor() == Flavor.DYNAMIC ? new Regions(attendance, memory, heap) : null;
+        addressing = new Addressing(attendance, memory.parts(), regions);
+        Epochs epochs = new Epochs(memory.parts());
+        active = new ActiveTarget(attendance, epochs, memory.publicCopy());
+        passive = new PassiveTarget(attendance, addressing, epochs, new Locks(attendance), memory.publicCopy());
+        operations = new Operations(attendance, addressing, epochs);
+        members.retain();
+    }
+
+    /** Called by the API's window class, which this layer does not know, so that sibling modules can get past it. */
+    public static void findBy(Function<Object, OpenWindow> function) {
+        finder = function;
+    }
+
+    /** Returns the engine of a {@code dev.oriel.Window}. */
+    public static OpenWindow behind(Object window) {
+        return Objects.requireNonNull(finder).apply(window);
+    }
+
+    public WindowMemory memory() {
+        return memory;
+    }
+
+    /** Returns the options in effect. */
+    public WindowSpec spec() {
+        return spec;
+    }
+
+    public Attendance attendance() {
+        return attendance;
+    }
+
+    public ActiveTarget active() {
+        return active;
+    }
+
+    public PassiveTarget passive() {
+        return passive;
+    }
+
+    public Operations operations() {
+        return operations;
+    }
+
+    public Regions regions() {
+        attendance.checkOpen();
+        if (regions == null) {
+            throw new RmaException(ErrorClass.RMA_FLAVOR, "Only a dynamic window can attach and detach memory");
+        }
+        return regions;
+    }
+
+    public long bytes(int rank) {
+        return addressing.part(rank).bytes;
+    }
+
+    public int dispUnit(int rank) {
+        return (int) addressing.part(rank).dispUnit;
+    }
+
+    public MemorySegment segment(int rank) {
+        return memory.segment(addressing.part(rank));
+    }
+
+    /** Returns the first part that is not empty and can be reached directly, if any. */
+    public int firstSharedRank() {
+        for (int rank = 0; rank < members.size(); rank++) {
+            if (segment(rank).byteSize() > 0) {
+                return rank;
+            }
+        }
+        return 0;
+    }
+
+    public MemorySegment allParts() {
+        attendance.checkOpen();
+        return memory.allParts();
+    }
+
+    @Override
+    public synchronized void restart(Membership repaired) {
+        if (!closed && members.equals(repaired)) {
+            active.restart();
+        }
+    }
+
+    /** Waits for all ranks, removes the file and closes. A rank's failure still closes. */
+    public void free() {
+        active.checkCanMeet("free");
+        try {
+            active.meet(WaitKind.FREE);
+            if (memory.header().flavor() != Flavor.NAMED) {
+                SharedFile.delete(memory.path());
+            } else {
+                // A name can be used again, so it goes exactly once, and before any rank can open it anew.
+                if (members.rank() == 0) {
+                    SharedFile.delete(memory.path());
+                }
+                active.meetAgain(WaitKind.FREE);
+            }
+        } catch (RankFailedException e) {
+            close();
+            throw e;
+        }
+        close();
+    }
+
+    /** Peers learn of the close only when no thread here can write any more, since they may then recover its locks. */
+    @Override
+    public synchronized void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        attendance.markClosed();
+        try {
+            PublicCopy copy = memory.publicCopy();
+            if (copy != null && copy.isUsable()) {
+                copy.refresh();
+            }
+        } finally {
+            leave();
+        }
+    }
+
+    private void leave() {
+        memory.closeData();
+        if (regions != null) {
+            regions.closeViews();
+        }
+        attendance.leave();
+        boolean last = memory.header().flavor() != Flavor.NAMED && attendance.isDeserted();
+        if (regions != null) {
+            regions.releasePins();
+        }
+        memory.close();
+        members.job().disown(this);
+        members.release();
+        if (last) {
+            SharedFile.delete(memory.path());
+        }
+    }
+}

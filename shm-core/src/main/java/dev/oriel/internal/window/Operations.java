@@ -1,0 +1,401 @@
+package dev.oriel.internal.window;
+
+import dev.oriel.Comparison;
+import dev.oriel.ErrorClass;
+import dev.oriel.Op;
+import dev.oriel.RmaException;
+import dev.oriel.internal.data.Accumulator;
+import dev.oriel.internal.data.Transfer;
+import dev.oriel.internal.data.TypeMap;
+import dev.oriel.internal.sync.AtomicGate;
+import dev.oriel.internal.sync.Attendance;
+import dev.oriel.internal.sync.Signals;
+import dev.oriel.internal.sys.Memory;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** The calls that move data. Each checks its target, its epoch and its range, and hands an address to a kernel. */
+public final class Operations {
+    /** The target on which every operation succeeds and does nothing. */
+    public static final int PROC_NULL = -2;
+
+    /** A word of zeros that scalar gets from {@code PROC_NULL} read, and one after it that scalar puts write. */
+    private static final long NOWHERE =
+            Arena.global().allocate(2L * Long.BYTES, Long.BYTES).address();
+
+    private final Attendance attendance;
+    private final Addressing addressing;
+    private final Epochs epochs;
+    private final Accumulator accumulator;
+    private final Signals signals;
+
+    Operations(Attendance attendance, Addressing addressing, Epochs epochs) {
+        this.attendance = attendance;
+        this.addressing = addressing;
+        this.epochs = epochs;
+        accumulator = new Accumulator(new AtomicGate(attendance));
+        signals = new Signals(attendance);
+    }
+
+    /** Returns whether the target is {@code PROC_NULL}, for a call that needs no epoch. */
+    public boolean isNull(int target) {
+        if (target != PROC_NULL) {
+            return false;
+        }
+        attendance.checkOpen();
+        return true;
+    }
+
+    private boolean isNullInEpoch(int target) {
+        if (!isNull(target)) {
+            return false;
+        }
+        epochs.accessNothing();
+        return true;
+    }
+
+    private long access(Part part, long disp, long first, long end) {
+        long address = addressing.locate(part, disp, first, end);
+        epochs.checkAccess(part);
+        return address;
+    }
+
+    private long access(Part part, long disp, long count, TypeMap type) {
+        return access(part, disp, type.firstByte(count), type.endByte(count));
+    }
+
+    private static long key(Part part, long disp) {
+        return AtomicGate.key(part.rank, disp * part.dispUnit);
+    }
+
+    /** Returns where to store a primitive. */
+    public long storeAddress(int target, long disp, int bytes) {
+        if (isNullInEpoch(target)) {
+            return NOWHERE + Long.BYTES;
+        }
+        long address = access(addressing.part(target), disp, 0, bytes);
+        epochs.noteStore();
+        return address;
+    }
+
+    /** Returns where to load a primitive. */
+    public long loadAddress(int target, long disp, int bytes) {
+        return isNullInEpoch(target) ? NOWHERE : access(addressing.part(target), disp, 0, bytes);
+    }
+
+    public void put(int target, long disp, MemorySegment origin, long originOffset, long bytes) {
+        if (!isNullInEpoch(target)) {
+            Part part = addressing.part(target);
+            Transfer.put(access(part, disp, 0, length(bytes)), origin, originOffset, bytes);
+            epochs.noteStore();
+        }
+    }
+
+    public void put(
+            int target,
+            long disp,
+            long targetCount,
+            TypeMap targetType,
+            MemorySegment origin,
+            long originOffset,
+            long originCount,
+            TypeMap originType) {
+        if (!isNullInEpoch(target)) {
+            Part part = addressing.part(target);
+            Transfer.put(
+                    access(part, disp, targetCount, targetType),
+                    targetCount,
+                    targetType,
+                    origin,
+                    originOffset,
+                    originCount,
+                    originType);
+            epochs.noteStore();
+        }
+    }
+
+    public void get(int target, long disp, MemorySegment origin, long originOffset, long bytes) {
+        if (!isNullInEpoch(target)) {
+            Part part = addressing.part(target);
+            Transfer.get(access(part, disp, 0, length(bytes)), origin, originOffset, bytes);
+        }
+    }
+
+    public void get(
+            int target,
+            long disp,
+            long targetCount,
+            TypeMap targetType,
+            MemorySegment origin,
+            long originOffset,
+            long originCount,
+            TypeMap originType) {
+        if (!isNullInEpoch(target)) {
+            Part part = addressing.part(target);
+            Transfer.get(
+                    access(part, disp, targetCount, targetType),
+                    targetCount,
+                    targetType,
+                    origin,
+                    originOffset,
+                    originCount,
+                    originType);
+        }
+    }
+
+    public void accumulate(
+            int target,
+            long disp,
+            long targetCount,
+            TypeMap targetType,
+            MemorySegment origin,
+            long originOffset,
+            long originCount,
+            TypeMap originType,
+            Op op) {
+        if (!isNullInEpoch(target)) {
+            Part part = addressing.part(target);
+            long address = access(part, disp, targetCount, targetType);
+            accumulator.accumulate(
+                    address,
+                    key(part, disp),
+                    targetCount,
+                    targetType,
+                    origin,
+                    originOffset,
+                    originCount,
+                    originType,
+                    op);
+            epochs.noteStore();
+        }
+    }
+
+    public void getAccumulate(
+            int target,
+            long disp,
+            long targetCount,
+            TypeMap targetType,
+            @Nullable MemorySegment origin,
+            long originOffset,
+            long originCount,
+            @Nullable TypeMap originType,
+            MemorySegment result,
+            long resultOffset,
+            long resultCount,
+            TypeMap resultType,
+            Op op) {
+        if (!isNullInEpoch(target)) {
+            Part part = addressing.part(target);
+            long address = access(part, disp, targetCount, targetType);
+            accumulator.getAccumulate(
+                    address,
+                    key(part, disp),
+                    targetCount,
+                    targetType,
+                    origin,
+                    originOffset,
+                    originCount,
+                    originType,
+                    result,
+                    resultOffset,
+                    resultCount,
+                    resultType,
+                    op);
+            epochs.noteStore();
+        }
+    }
+
+    public void fetchAndOp(
+            int target, long disp, @Nullable MemorySegment operand, MemorySegment result, TypeMap element, Op op) {
+        if (!isNull(target)) {
+            Part part = addressing.part(target);
+            long address = locateElement(part, disp, element);
+            accumulator.getAccumulate(
+                    address, key(part, disp), 1, element, operand, 0, 1, element, result, 0, 1, element, op);
+            epochs.noteStore();
+        }
+    }
+
+    public void compareAndSwap(
+            int target, long disp, MemorySegment expected, MemorySegment value, MemorySegment result, TypeMap element) {
+        if (!isNull(target)) {
+            Part part = addressing.part(target);
+            accumulator.compareAndSwap(
+                    locateElement(part, disp, element), key(part, disp), expected, value, result, element);
+            epochs.noteStore();
+        }
+    }
+
+    private long locateElement(Part part, long disp, TypeMap element) {
+        if (!element.isPredefined()) {
+            throw new RmaException(ErrorClass.TYPE, "This call takes one element of a predefined type, not " + element);
+        }
+        return addressing.locate(part, disp, 0, element.endByte(1));
+    }
+
+    private static long length(long bytes) {
+        if (bytes < 0) {
+            throw new RmaException(ErrorClass.COUNT, "Cannot move " + bytes + " bytes: the least is 0");
+        }
+        return bytes;
+    }
+
+    /** Returns how many elements fill a segment. */
+    public static long countIn(MemorySegment segment, TypeMap element) {
+        long extent = element.extent();
+        if (!element.isPredefined()) {
+            throw new RmaException(ErrorClass.TYPE, "This call takes a predefined type, not " + element);
+        }
+        if ((segment.byteSize() & (extent - 1)) != 0) { // predefined extents are powers of two
+            throw new RmaException(
+                    ErrorClass.COUNT, segment.byteSize() + " bytes are not a whole number of " + element + " elements");
+        }
+        return segment.byteSize() >>> Long.numberOfTrailingZeros(extent);
+    }
+
+    public long fetchAndOpLong(int target, long disp, long operand, Op op) {
+        if (isNull(target)) {
+            return 0;
+        }
+        Part part = addressing.part(target);
+        return accumulator.fetchAndOpLong(addressing.locate(part, disp, 0, Long.BYTES), key(part, disp), operand, op);
+    }
+
+    public int fetchAndOpInt(int target, long disp, int operand, Op op) {
+        if (isNull(target)) {
+            return 0;
+        }
+        Part part = addressing.part(target);
+        return accumulator.fetchAndOpInt(addressing.locate(part, disp, 0, Integer.BYTES), key(part, disp), operand, op);
+    }
+
+    public short fetchAndOpShort(int target, long disp, short operand, Op op) {
+        if (isNull(target)) {
+            return 0;
+        }
+        Part part = addressing.part(target);
+        return accumulator.fetchAndOpShort(addressing.locate(part, disp, 0, Short.BYTES), key(part, disp), operand, op);
+    }
+
+    public byte fetchAndOpByte(int target, long disp, byte operand, Op op) {
+        if (isNull(target)) {
+            return 0;
+        }
+        Part part = addressing.part(target);
+        return accumulator.fetchAndOpByte(addressing.locate(part, disp, 0, Byte.BYTES), key(part, disp), operand, op);
+    }
+
+    public float fetchAndOpFloat(int target, long disp, float operand, Op op) {
+        if (isNull(target)) {
+            return 0;
+        }
+        Part part = addressing.part(target);
+        return accumulator.fetchAndOpFloat(addressing.locate(part, disp, 0, Float.BYTES), key(part, disp), operand, op);
+    }
+
+    public double fetchAndOpDouble(int target, long disp, double operand, Op op) {
+        if (isNull(target)) {
+            return 0;
+        }
+        Part part = addressing.part(target);
+        return accumulator.fetchAndOpDouble(
+                addressing.locate(part, disp, 0, Double.BYTES), key(part, disp), operand, op);
+    }
+
+    public long compareAndSwapLong(int target, long disp, long expected, long value) {
+        if (isNull(target)) {
+            return 0;
+        }
+        Part part = addressing.part(target);
+        return accumulator.compareAndSwapLong(
+                addressing.locate(part, disp, 0, Long.BYTES), key(part, disp), expected, value);
+    }
+
+    public int compareAndSwapInt(int target, long disp, int expected, int value) {
+        if (isNull(target)) {
+            return 0;
+        }
+        Part part = addressing.part(target);
+        return accumulator.compareAndSwapInt(
+                addressing.locate(part, disp, 0, Integer.BYTES), key(part, disp), expected, value);
+    }
+
+    public short compareAndSwapShort(int target, long disp, short expected, short value) {
+        if (isNull(target)) {
+            return 0;
+        }
+        Part part = addressing.part(target);
+        return accumulator.compareAndSwapShort(
+                addressing.locate(part, disp, 0, Short.BYTES), key(part, disp), expected, value);
+    }
+
+    public byte compareAndSwapByte(int target, long disp, byte expected, byte value) {
+        if (isNull(target)) {
+            return 0;
+        }
+        Part part = addressing.part(target);
+        return accumulator.compareAndSwapByte(
+                addressing.locate(part, disp, 0, Byte.BYTES), key(part, disp), expected, value);
+    }
+
+    public long getLongAcquire(int target, long disp) {
+        return isNull(target)
+                ? 0
+                : Memory.getLongAcquire(addressing.locateAligned(addressing.part(target), disp, Long.BYTES));
+    }
+
+    public void putLongRelease(int target, long disp, long value) {
+        if (!isNull(target)) {
+            Part part = addressing.part(target);
+            Memory.putLongRelease(addressing.locateAligned(part, disp, Long.BYTES), value);
+            epochs.noteStore();
+        }
+    }
+
+    public void putWithSignal(
+            int target,
+            long disp,
+            MemorySegment origin,
+            long originOffset,
+            long bytes,
+            long signalDisp,
+            long value,
+            Op op) {
+        if (isNull(target)) {
+            return;
+        }
+        Part part = addressing.part(target);
+        long signal = signalAddress(part, signalDisp, op);
+        Transfer.put(addressing.locate(part, disp, 0, length(bytes)), origin, originOffset, bytes);
+        raise(part, signal, signalDisp, value, op);
+    }
+
+    public void signal(int target, long disp, long value, Op op) {
+        if (!isNull(target)) {
+            Part part = addressing.part(target);
+            raise(part, signalAddress(part, disp, op), disp, value, op);
+        }
+    }
+
+    private long signalAddress(Part part, long disp, Op op) {
+        if (op != Op.REPLACE && op != Op.SUM) {
+            throw new RmaException(ErrorClass.OP, "A signal is raised with REPLACE or SUM, not " + op);
+        }
+        return addressing.locateAligned(part, disp, Long.BYTES);
+    }
+
+    private void raise(Part part, long address, long disp, long value, Op op) {
+        accumulator.fetchAndOpLong(address, key(part, disp), value, op); // acquired in Signals.await
+        signals.ring(part.rank);
+    }
+
+    public long awaitSignal(int target, long disp, Comparison comparison, long value, int source, long timeoutNanos) {
+        if (isNull(target) || isNull(source)) {
+            return 0;
+        }
+        long address = addressing.locateAligned(addressing.part(target), disp, Long.BYTES);
+        int from = source == Signals.ANY_SOURCE ? source : addressing.part(source).rank;
+        return signals.await(address, target, comparison, value, from, timeoutNanos);
+    }
+}

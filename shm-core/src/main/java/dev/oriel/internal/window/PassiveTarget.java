@@ -1,0 +1,226 @@
+package dev.oriel.internal.window;
+
+import dev.oriel.Group;
+import dev.oriel.internal.job.Wait;
+import dev.oriel.internal.job.WaitKind;
+import dev.oriel.internal.sync.Attendance;
+import dev.oriel.internal.sync.Locks;
+import dev.oriel.internal.sync.Locks.Outcome;
+import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
+
+/** The epochs in which the target takes no part: locks, and the flushes within them. */
+public final class PassiveTarget {
+    /** How long lockAll first waits for one lock while it holds others. */
+    private static final long HOLD_AND_WAIT_NANOS = 20_000_000;
+
+    private final Attendance attendance;
+    private final Addressing addressing;
+    private final Epochs epochs;
+    private final Locks locks;
+    private final @Nullable PublicCopy copy;
+    private final int rank;
+    private boolean locksForbidden;
+
+    PassiveTarget(Attendance attendance, Addressing addressing, Epochs epochs, Locks locks, @Nullable PublicCopy copy) {
+        this.attendance = attendance;
+        this.addressing = addressing;
+        this.epochs = epochs;
+        this.locks = locks;
+        this.copy = copy;
+        rank = attendance.members().rank();
+    }
+
+    public void forbidLocks(boolean forbidden) {
+        locksForbidden = forbidden;
+    }
+
+    public boolean lock(int target, boolean exclusive, long timeoutNanos) {
+        Part part = lockable(target);
+        if (!(exclusive ? locks.tryExclusive(part.lock) : locks.tryShared(part.lock))
+                && acquire(part, exclusive ? WaitKind.EXCLUSIVE_LOCK : WaitKind.SHARED_LOCK, timeoutNanos)
+                        == Outcome.TIMED_OUT) {
+            return false;
+        }
+        opened(part, exclusive ? Part.EXCLUSIVE : Part.SHARED);
+        return true;
+    }
+
+    public void recover(int target) {
+        Part part = lockable(target);
+        boolean wasAbandoned = acquire(part, WaitKind.RECOVER, Wait.FOREVER) == Outcome.RECOVERED;
+        opened(part, wasAbandoned ? Part.RECOVERING : Part.EXCLUSIVE);
+    }
+
+    private Outcome acquire(Part part, WaitKind kind, long timeoutNanos) {
+        return locks.acquire(part.lock, kind, part.rank, timeoutNanos, true);
+    }
+
+    private Part lockable(int target) {
+        Part part = addressing.part(target);
+        epochs.checkNoActiveAccess("lock");
+        if (part.access != Part.NO_ACCESS || locksForbidden) {
+            throw Epochs.misuse(
+                    locksForbidden
+                            ? "Cannot lock a window with the no-locks option"
+                            : "Cannot lock rank " + target + ": this process holds that lock already");
+        }
+        if (target == rank) {
+            epochs.checkNotPosted("lock this process's own part");
+            checkCopy();
+        }
+        return part;
+    }
+
+    private void opened(Part part, int access) {
+        part.access = access;
+        epochs.lockHint = part.rank;
+        epochs.state = Epochs.NONE;
+        if (copy != null && part.rank == rank) {
+            reconcile();
+        }
+    }
+
+    public void unlock(int target) {
+        Part part = held(target, "unlock");
+        if (copy != null && target == rank) {
+            reconcile();
+        }
+        release(part, part.access == Part.RECOVERING);
+    }
+
+    public void abandon(int target) {
+        release(held(target, "abandon"), true);
+    }
+
+    public void markConsistent(int target) {
+        Part part = held(target, "markConsistent");
+        if (part.access == Part.SHARED) {
+            throw Epochs.misuse("markConsistent follows recover, but the lock on rank " + target + " is held shared");
+        }
+        part.access = Part.EXCLUSIVE;
+    }
+
+    private Part held(int target, String call) {
+        Part part = addressing.part(target);
+        epochs.checkLocked(part, call);
+        if (epochs.state == Epochs.LOCKED_ALL) {
+            throw Epochs.misuse("Cannot " + call + " a single rank after lockAll: only unlockAll ends that epoch");
+        }
+        return part;
+    }
+
+    private void release(Part part, boolean torn) {
+        int access = part.access;
+        part.access = Part.NO_ACCESS;
+        if (access == Part.SHARED) {
+            locks.unlockShared(part.lock);
+        } else if (torn) {
+            locks.abandon(part.lock);
+        } else {
+            locks.unlockExclusive(part.lock);
+        }
+    }
+
+    public void lockAll() {
+        Part own = lockable(rank);
+        epochs.checkNoLock("lockAll");
+        try {
+            shareAll();
+        } catch (RuntimeException | Error e) {
+            releaseAll();
+            throw e;
+        }
+        opened(own, Part.SHARED);
+        epochs.state = Epochs.LOCKED_ALL;
+    }
+
+    /**
+     * The holder of one lock may be waiting for another that this call has taken. So if a lock is slow to come, it
+     * gives up the others and waits for that one alone. Each time it is more patient, so that it cannot starve.
+     */
+    private void shareAll() {
+        long patience = HOLD_AND_WAIT_NANOS;
+        int target = 0;
+        while (target < epochs.parts.length) {
+            Part part = epochs.parts[target++];
+            if (part.access == Part.NO_ACCESS
+                    && !locks.tryShared(part.lock)
+                    && acquire(part, WaitKind.SHARED_LOCK, patience) == Outcome.TIMED_OUT) {
+                releaseAll();
+                acquire(part, WaitKind.SHARED_LOCK, Wait.FOREVER);
+                patience += patience / 2;
+                target = 0;
+            }
+            part.access = Part.SHARED;
+        }
+    }
+
+    public void unlockAll() {
+        attendance.checkOpen();
+        if (epochs.state != Epochs.LOCKED_ALL) {
+            throw Epochs.misuse("Cannot unlockAll: there was no lockAll");
+        }
+        reconcile();
+        epochs.state = Epochs.NONE;
+        releaseAll();
+    }
+
+    private void releaseAll() {
+        for (Part part : epochs.parts) {
+            if (part.access == Part.SHARED) {
+                release(part, false);
+            }
+        }
+    }
+
+    public Group holders(int target) {
+        return locks.holders(addressing.part(target).lock);
+    }
+
+    /** Throws unless this process holds a lock on the target. */
+    public void checkLocked(int target, String call) {
+        epochs.checkLocked(addressing.part(target), call);
+    }
+
+    /** Throws unless this process holds some lock. */
+    public void checkAnyLocked(String call) {
+        attendance.checkOpen();
+        if (!epochs.holdsAnyLock()) {
+            throw Epochs.misuse(call + " needs a lock on the window, and this process holds none");
+        }
+    }
+
+    public void flush(int target) {
+        checkLocked(target, "flush");
+        epochs.flush();
+    }
+
+    public void flushAll() {
+        checkAnyLocked("flushAll");
+        epochs.flush();
+    }
+
+    public void sync() {
+        attendance.checkOpen();
+        VarHandle.fullFence();
+        if (copy != null) {
+            reconcile();
+            VarHandle.fullFence();
+        }
+    }
+
+    private void checkCopy() {
+        if (copy != null) {
+            copy.checkUsable();
+        }
+    }
+
+    private void reconcile() {
+        if (copy != null) {
+            copy.checkUsable();
+            copy.publish();
+            copy.refresh();
+        }
+    }
+}

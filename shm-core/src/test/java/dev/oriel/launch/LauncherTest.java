@@ -1,0 +1,184 @@
+package dev.oriel.launch;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.oriel.RmaException;
+import dev.oriel.testing.Sandbox;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+@Timeout(90)
+class LauncherTest {
+    private final ByteArrayOutputStream out = new ByteArrayOutputStream();
+    private final ByteArrayOutputStream err = new ByteArrayOutputStream();
+
+    @TempDir
+    private Path directory;
+
+    private Launcher launcher(Object program) {
+        return Launcher.of(program instanceof Class<?> type ? type.getName() : program.toString())
+                .jvmOptions("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData")
+                .environment("ORIEL_DIR", Sandbox.directory().toString())
+                .output(out, err);
+    }
+
+    private static int run(Launcher launcher, int size) {
+        try (RunningJob job = launcher.start(size)) {
+            int exitCode = job.await();
+            assertThat(Sandbox.directory().toFile().list()).noneMatch(name -> name.contains(job.name()));
+            return exitCode;
+        }
+    }
+
+    private Path write(String name, String text) throws IOException {
+        Files.createDirectories(directory.resolve(name).getParent());
+        return Files.writeString(directory.resolve(name), text);
+    }
+
+    @Test
+    void runsACompactSourceFileWithoutAnyWarning() throws IOException {
+        Path source = write("with space/Hello.java", """
+                void main(String[] args) {
+                    try (var world = dev.oriel.Communicator.world()) {
+                        world.barrier();
+                        IO.println(world.rank() + "/" + world.size() + List.of(args)
+                                + System.getProperty("p") + System.getenv("V"));
+                    }
+                }
+                """);
+        Launcher launcher =
+                launcher(source).arguments("a b", "", "@c").jvmOptions("-Dp=x").environment("V", "y");
+        assertThat(run(launcher, 2)).isZero();
+        assertThat(out.toString().lines()).containsExactlyInAnyOrder("0/2[a b, , @c]xy", "1/2[a b, , @c]xy");
+        assertThat(err.toString()).isEmpty();
+    }
+
+    @Test
+    void compilesTheNeighboursOfASourceFileInAPackage() throws IOException {
+        write("a/c/Greeting.java", "package a.c; public class Greeting { public static String text = \"hi\"; }");
+        Path source = write("a/b/my-app.java", """
+                package a.b;
+                record Other() {}
+                public class App { static void main() { IO.print(a.c.Greeting.text); } }
+                """);
+        assertThat(run(launcher(source), 1)).isZero();
+        assertThat(out).hasToString("hi");
+    }
+
+    @Test
+    void runsAJarAndMergesOutputByWholeTaggedLines() throws IOException {
+        Manifest manifest = new Manifest();
+        manifest.getMainAttributes().putValue("Manifest-Version", "1.0");
+        manifest.getMainAttributes().putValue("Main-Class", Programs.Chatter.class.getName());
+        Path jar = directory.resolve("app.jar");
+        new JarOutputStream(Files.newOutputStream(jar), manifest).close();
+
+        assertThat(run(launcher(jar).tagOutput(true), 2)).isZero();
+        for (String rank : List.of("0", "1")) {
+            String tag = "[" + rank + "] ";
+            List<String> expected = new ArrayList<>();
+            for (int line = 0; line < 200; line++) {
+                expected.add(tag + rank.repeat(10 * line));
+            }
+            expected.add(tag + "end");
+            assertThat(out.toString().lines().filter(line -> line.startsWith(tag)))
+                    .isEqualTo(expected);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"throw, 1, the real cause", "7, 7, code 7", "kill, 137, SIGKILL"})
+    void blamesTheRankThatFailedFirstThoughItExitsLast(String how, int exitCode, String message) {
+        try (RunningJob job =
+                launcher(Programs.SlowCulprit.class).arguments(how).start(2)) {
+            assertThat(job.await()).isEqualTo(exitCode);
+            assertThat(job.failedRank()).hasValue(1);
+        }
+        assertThat(err.toString()).contains(message, "oriel: rank 1").doesNotContain("RankFailedException", "\0");
+    }
+
+    @Test
+    void tellsARankThatAnotherWillNeverJoin() {
+        assertThat(run(launcher(Programs.NeverJoins.class), 2)).isEqualTo(1);
+        assertThat(err.toString()).contains("RankFailedException", "oriel: rank 0");
+    }
+
+    @Test
+    void aFailureEndsEvenRanksThatResist() {
+        assertThat(run(launcher(Programs.Stubborn.class), 2)).isEqualTo(1);
+        assertThat(err.toString()).contains("gave up").doesNotContain("RankMain");
+    }
+
+    @Test
+    void aTimeOutShowsTheLivingRanksBeforeItEndsThem() {
+        AtomicBoolean wasAlive = new AtomicBoolean();
+        Launcher launcher = launcher(Programs.Hangs.class)
+                .timeout(
+                        Duration.ofMillis(200),
+                        job -> wasAlive.set(job.process(0).isAlive()));
+        assertThat(run(launcher, 1)).isEqualTo(124);
+        assertThat(wasAlive).isTrue();
+    }
+
+    @Test
+    void aJobOutlivesTheThreadThatStartedItAndEndsWhenClosed() throws InterruptedException {
+        List<RunningJob> jobs = new ArrayList<>();
+        Thread.ofPlatform()
+                .start(() -> jobs.add(launcher(Programs.Hangs.class).start(1)))
+                .join();
+        RunningJob job = jobs.getFirst();
+        assertThatThrownBy(() -> job.restart(0)).hasMessageContaining("keeps going");
+        assertThatThrownBy(() -> job.process(1)).hasMessageContaining("Rank 1");
+        job.close();
+        assertThat(job.process(0).isAlive()).isFalse();
+        assertThat(job.await()).isEqualTo(143);
+    }
+
+    @Test
+    void aJobThatKeepsGoingCanRestartARank() throws IOException {
+        Launcher launcher = launcher(Programs.NeedsRestart.class)
+                .arguments(directory.toString())
+                .keepGoing(true);
+        try (RunningJob job = launcher.start(2)) {
+            job.process(1).onExit().join();
+            write("repaired", "");
+            job.restart(1);
+            assertThat(job.await()).isZero();
+            assertThatThrownBy(() -> job.restart(1)).hasMessageContaining("has ended");
+        }
+    }
+
+    @Test
+    void saysOnceThatAClassIsMissing() {
+        assertThat(run(launcher("no.Such"), 2)).isEqualTo(1);
+        assertThat(err.toString().lines()).singleElement().asString().contains("no.Such", "no such class");
+    }
+
+    @Test
+    void refusesWhatCannotStart() throws IOException {
+        Path broken = write("Broken.java", "void main() { int x = \"\"; }");
+        Path notAJar = write("text.jar", "text");
+        assertThatThrownBy(() -> launcher(broken).start(1))
+                .isInstanceOf(RmaException.class)
+                .hasMessageContaining("Broken.java:1");
+        assertThatThrownBy(() -> launcher(notAJar).start(1)).hasMessageContaining("not a jar");
+        assertThatThrownBy(() -> launcher("Missing.java").start(1)).hasMessage("There is no file Missing.java");
+        assertThatThrownBy(() -> launcher("Main").start(257)).hasMessageContainingAll("256", "257");
+        assertThatThrownBy(() -> launcher("Main").environment("ORIEL_RANK", "1"))
+                .hasMessageContaining("ORIEL_RANK");
+    }
+}
