@@ -13,6 +13,7 @@
   <modules>
     <module>shm-core</module>
     <module>affinity</module>
+    <module>ipc</module>
     <module>cli</module>
   </modules>
 

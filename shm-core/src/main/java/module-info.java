@@ -8,7 +8,8 @@ module dev.oriel {
     exports dev.oriel.array;
     exports dev.oriel.launch;
     exports dev.oriel.internal.spi to
-            dev.oriel.affinity;
+            dev.oriel.affinity,
+            dev.oriel.ipc;
 
     uses dev.oriel.internal.spi.RankBinder;
 }
