@@ -13,7 +13,7 @@ import java.util.OptionalInt;
  * @param hasOtherHosts whether the launch has more ranks elsewhere
  */
 public record Placement(String job, int rank, int size, boolean hasOtherHosts) {
-    /** Reads the launcher's variables. With none, the process is a job of one. */
+    /** Reads Oriel's variables, or else another launcher's. With none, the process is a job of one. */
     public static Placement from(Settings settings) {
         Optional<String> job = settings.text("ORIEL_JOB");
         OptionalInt rank = settings.integer("ORIEL_RANK", 0, Integer.MAX_VALUE);
@@ -25,6 +25,10 @@ public record Placement(String job, int rank, int size, boolean hasOtherHosts) {
             String missing = job.isEmpty() ? "ORIEL_JOB" : rank.isEmpty() ? "ORIEL_RANK" : "ORIEL_SIZE";
             throw new RmaException(
                     ErrorClass.ARG, missing + " is not set: ORIEL_JOB, ORIEL_RANK and ORIEL_SIZE go together");
+        }
+        Placement foreign = new ForeignLaunchers(settings).placement();
+        if (foreign != null) {
+            return foreign;
         }
         return new Placement("alone-" + Long.toHexString(JobFolder.newId()), 0, 1, false);
     }
