@@ -12,4 +12,5 @@ module dev.oriel {
             dev.oriel.ipc;
 
     uses dev.oriel.internal.spi.RankBinder;
+    uses dev.oriel.internal.spi.Tracer;
 }

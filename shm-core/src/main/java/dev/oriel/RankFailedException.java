@@ -1,6 +1,7 @@
 package dev.oriel;
 
 import dev.oriel.internal.launch.RankMain;
+import dev.oriel.internal.spi.Trace;
 import java.io.Serial;
 
 /** A call depends on ranks that have died, have left, or have closed the window without making their own call. */
@@ -16,6 +17,9 @@ public class RankFailedException extends RmaException {
         super(ErrorClass.PROC_FAILED, message);
         this.ranks = ranks.toArray();
         RankMain.notePeerFailure();
+        if (Trace.ON) {
+            Trace.failure();
+        }
     }
 
     /** Returns the ranks to blame, numbered as in the communicator of the call. */

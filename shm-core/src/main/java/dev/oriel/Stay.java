@@ -3,6 +3,7 @@ package dev.oriel;
 import dev.oriel.internal.alloc.Heap;
 import dev.oriel.internal.job.Job;
 import dev.oriel.internal.job.JobRequest;
+import dev.oriel.internal.spi.Trace;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,9 @@ final class Stay implements Job.Resource {
         ErrorHandler handler = StandardHandler.configured();
         Stay stay = new Stay(Job.enter(request), handler);
         stay.job.adopt(stay); // first, so that it is closed after the windows that expose its memory
+        if (Trace.ON) {
+            Trace.begin(stay.job);
+        }
         return stay;
     }
 

@@ -10,6 +10,8 @@ import dev.oriel.internal.job.MeetingLayout;
 import dev.oriel.internal.job.Membership;
 import dev.oriel.internal.job.SharedFile;
 import dev.oriel.internal.job.WaitKind;
+import dev.oriel.internal.spi.Trace;
+import dev.oriel.internal.spi.TraceEvent;
 import dev.oriel.internal.sync.Barrier;
 import dev.oriel.internal.sync.Party;
 import dev.oriel.internal.sys.Memory;
@@ -37,12 +39,16 @@ public final class Meeting implements Party, Job.Resource {
     private final Barrier barrier;
     private final long firstSeat;
     private final AtomicBoolean closed = new AtomicBoolean();
+    /** What ranks know this communicator by in a trace. If two share it, a race may be missed, but none made up. */
+    private final long traceScope;
+
     private int half;
     private boolean interrupted;
 
     private Meeting(Membership members, @Nullable Path file) {
         this.members = members;
         this.file = file;
+        traceScope = file == null ? 0 : String.valueOf(file.getFileName()).hashCode();
         firstSeat = members.seat(0, 0);
         barrier = new Barrier(
                 this,
@@ -96,13 +102,24 @@ public final class Meeting implements Party, Job.Resource {
                     ErrorClass.NOT_SAME,
                     "This rank was interrupted in " + Call.method(Memory.getLong(own)) + "; repeat that call first");
         }
+        if (Trace.ON) {
+            trace(TraceEvent.COLLECTIVE, barrier.nextRound());
+        }
         try {
             barrier.await(WaitKind.COLLECTIVE, first);
         } catch (RmaException e) {
             interrupted = e.errorClass() == ErrorClass.INTERRUPTED;
             throw e;
         }
+        if (Trace.ON) {
+            trace(TraceEvent.PASSED, barrier.nextRound() - 1);
+        }
         checkAllAgree();
+    }
+
+    /** Records a round of this communicator. */
+    void trace(TraceEvent event, long round) {
+        Trace.record(job(), event, traceScope, -1, round);
     }
 
     /** Holds a round in which this rank reports an error, and returns the error to throw. */

@@ -16,6 +16,8 @@ import dev.oriel.internal.job.Patience;
 import dev.oriel.internal.job.SharedFile;
 import dev.oriel.internal.job.Wait;
 import dev.oriel.internal.job.WaitKind;
+import dev.oriel.internal.spi.Trace;
+import dev.oriel.internal.spi.TraceEvent;
 import dev.oriel.internal.sys.Memory;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -75,11 +77,17 @@ public final class Repair {
                 number = members.decidedRepair() + 1;
             }
             long ticket = word(number, members.job().incarnation(), shrink);
+            if (Trace.ON) {
+                meeting.trace(TraceEvent.REPAIR, number);
+            }
             if (members.decidedRepair() < number) {
                 Memory.getAndSetLong(members.seat(members.rank(), TICKET_OFFSET), ticket);
                 Bell.ring(members.field(MeetingLayout.BELL_OFFSET));
             }
             long decision = awaitDecision(shrink, timeoutNanos);
+            if (Trace.ON) {
+                meeting.trace(TraceEvent.PASSED, number);
+            }
             number = 0;
             if (proposal(middle(decision)).get(members.rank())) {
                 apply(decision);

@@ -4,6 +4,8 @@ import dev.oriel.Group;
 import dev.oriel.RankFailedException;
 import dev.oriel.internal.job.Membership;
 import dev.oriel.internal.job.WaitKind;
+import dev.oriel.internal.spi.Trace;
+import dev.oriel.internal.spi.TraceEvent;
 import dev.oriel.internal.sync.Attendance;
 import dev.oriel.internal.sync.Barrier;
 import dev.oriel.internal.sync.ControlLayout;
@@ -22,13 +24,15 @@ public final class ActiveTarget {
     private final @Nullable PublicCopy copy;
     private final Barrier barrier;
     private final Handshakes handshakes;
+    private final WindowTrace trace;
     private Group targets = NOBODY;
     private Group origins = NOBODY;
 
-    ActiveTarget(Attendance attendance, Epochs epochs, @Nullable PublicCopy copy) {
+    ActiveTarget(Attendance attendance, Epochs epochs, @Nullable PublicCopy copy, WindowTrace trace) {
         this.attendance = attendance;
         this.epochs = epochs;
         this.copy = copy;
+        this.trace = trace;
         members = attendance.members();
         barrier = attendance.newFenceBarrier();
         handshakes = new Handshakes(attendance);
@@ -76,7 +80,13 @@ public final class ActiveTarget {
     void meet(WaitKind kind) {
         epochs.state = Epochs.NONE;
         publish();
+        if (Trace.ON) {
+            trace.round(TraceEvent.FENCE, barrier.nextRound());
+        }
         barrier.await(kind, true);
+        if (Trace.ON) {
+            trace.round(TraceEvent.PASSED, barrier.nextRound() - 1);
+        }
         refresh();
     }
 
@@ -94,6 +104,9 @@ public final class ActiveTarget {
             throw Epochs.misuse("Cannot post while this process holds the lock on its own part");
         }
         publish();
+        if (Trace.ON) {
+            trace.mark(TraceEvent.POST, group);
+        }
         handshakes.post(group);
         if (origins != group) { // most programs pass one group again and again; spare the collector's barrier
             origins = group;
@@ -109,7 +122,13 @@ public final class ActiveTarget {
         members.checkInStep();
         checkMembers(group);
         epochs.checkNoAccess("start");
+        if (Trace.ON) {
+            trace.waiting(TraceEvent.Cause.START);
+        }
         handshakes.awaitPosts(group);
+        if (Trace.ON) {
+            trace.mark(TraceEvent.START, group);
+        }
         grant(group, Part.STARTED);
         if (targets != group) {
             targets = group;
@@ -122,6 +141,9 @@ public final class ActiveTarget {
         attendance.checkOpen();
         if (!epochs.started) {
             throw Epochs.misuse("Cannot complete: there was no start");
+        }
+        if (Trace.ON) {
+            trace.mark(TraceEvent.COMPLETE, targets);
         }
         handshakes.complete(targets);
         grant(targets, Part.NO_ACCESS);
@@ -138,13 +160,22 @@ public final class ActiveTarget {
         }
         try {
             if (waiting) {
+                if (Trace.ON) {
+                    trace.waiting(TraceEvent.Cause.AWAIT);
+                }
                 handshakes.awaitCompletes(origins);
             } else if (!handshakes.testCompletes(origins)) {
                 return false;
             }
         } catch (RankFailedException e) {
+            if (Trace.ON) { // the origins that have not failed may have completed
+                trace.mark(TraceEvent.AWAIT, origins);
+            }
             epochs.posted = false;
             throw e;
+        }
+        if (Trace.ON) {
+            trace.mark(TraceEvent.AWAIT, origins);
         }
         epochs.posted = false;
         refresh();

@@ -10,6 +10,8 @@ import dev.oriel.internal.job.Job;
 import dev.oriel.internal.job.Membership;
 import dev.oriel.internal.job.SharedFile;
 import dev.oriel.internal.job.WaitKind;
+import dev.oriel.internal.spi.Trace;
+import dev.oriel.internal.spi.TraceEvent;
 import dev.oriel.internal.sync.Attendance;
 import dev.oriel.internal.sync.Locks;
 import java.lang.foreign.MemorySegment;
@@ -30,6 +32,7 @@ public final class OpenWindow implements Job.Resource, Repair.Restartable {
     private final ActiveTarget active;
     private final PassiveTarget passive;
     private final Operations operations;
+    private final WindowTrace trace;
     private boolean closed;
 
     OpenWindow(Membership members, WindowMemory memory, WindowSpec wanted, Heap heap) {
@@ -37,13 +40,17 @@ public final class OpenWindow implements Job.Resource, Repair.Restartable {
         this.memory = memory;
         spec = memory.prepare(wanted);
         attendance = new Attendance(members, memory.control(), memory.header().id());
-        regions = memory.header().flavor() == Flavor.DYNAMIC ? new Regions(attendance, memory, heap) : null;
+        trace = new WindowTrace(members, attendance.id());
+        regions = memory.header().flavor() == Flavor.DYNAMIC ? new Regions(attendance, memory, heap, trace) : null;
         addressing = new Addressing(attendance, memory.parts(), regions);
         Epochs epochs = new Epochs(memory.parts());
-        active = new ActiveTarget(attendance, epochs, memory.publicCopy());
-        passive = new PassiveTarget(attendance, addressing, epochs, new Locks(attendance), memory.publicCopy());
-        operations = new Operations(attendance, addressing, epochs);
+        active = new ActiveTarget(attendance, epochs, memory.publicCopy(), trace);
+        passive = new PassiveTarget(attendance, addressing, epochs, new Locks(attendance), memory.publicCopy(), trace);
+        operations = new Operations(attendance, addressing, epochs, trace);
         members.retain();
+        if (Trace.ON) {
+            trace.opened(memory.header());
+        }
     }
 
     /** Called by the API's window class, which this layer does not know, so that sibling modules can get past it. */
@@ -81,6 +88,10 @@ public final class OpenWindow implements Job.Resource, Repair.Restartable {
         return operations;
     }
 
+    public WindowTrace trace() {
+        return trace;
+    }
+
     public Regions regions() {
         attendance.checkOpen();
         if (regions == null) {
@@ -98,13 +109,16 @@ public final class OpenWindow implements Job.Resource, Repair.Restartable {
     }
 
     public MemorySegment segment(int rank) {
+        if (Trace.ON) {
+            trace.handedOut();
+        }
         return memory.segment(addressing.part(rank));
     }
 
     /** Returns the first part that is not empty and can be reached directly, if any. */
     public int firstSharedRank() {
         for (int rank = 0; rank < members.size(); rank++) {
-            if (segment(rank).byteSize() > 0) {
+            if (memory.segment(addressing.part(rank)).byteSize() > 0) {
                 return rank;
             }
         }
@@ -113,6 +127,9 @@ public final class OpenWindow implements Job.Resource, Repair.Restartable {
 
     public MemorySegment allParts() {
         attendance.checkOpen();
+        if (Trace.ON) {
+            trace.handedOut();
+        }
         return memory.allParts();
     }
 
@@ -152,6 +169,9 @@ public final class OpenWindow implements Job.Resource, Repair.Restartable {
         }
         closed = true;
         attendance.markClosed();
+        if (Trace.ON) {
+            trace.mark(TraceEvent.CLOSE);
+        }
         try {
             PublicCopy copy = memory.publicCopy();
             if (copy != null && copy.isUsable()) {

@@ -7,6 +7,8 @@ import dev.oriel.RmaException;
 import dev.oriel.internal.data.Accumulator;
 import dev.oriel.internal.data.Transfer;
 import dev.oriel.internal.data.TypeMap;
+import dev.oriel.internal.spi.Trace;
+import dev.oriel.internal.spi.TraceEvent;
 import dev.oriel.internal.sync.AtomicGate;
 import dev.oriel.internal.sync.Attendance;
 import dev.oriel.internal.sync.Signals;
@@ -29,11 +31,13 @@ public final class Operations {
     private final Epochs epochs;
     private final Accumulator accumulator;
     private final Signals signals;
+    private final WindowTrace trace;
 
-    Operations(Attendance attendance, Addressing addressing, Epochs epochs) {
+    Operations(Attendance attendance, Addressing addressing, Epochs epochs, WindowTrace trace) {
         this.attendance = attendance;
         this.addressing = addressing;
         this.epochs = epochs;
+        this.trace = trace;
         accumulator = new Accumulator(new AtomicGate(attendance));
         signals = new Signals(attendance);
     }
@@ -55,14 +59,40 @@ public final class Operations {
         return true;
     }
 
-    private long access(Part part, long disp, long first, long end) {
-        long address = addressing.locate(part, disp, first, end);
+    private long access(TraceEvent event, Part part, long disp, long bytes) {
+        long address = addressing.locate(part, disp, 0, bytes);
         epochs.checkAccess(part);
+        if (Trace.ON) {
+            trace.access(event, part, disp, bytes);
+        }
         return address;
     }
 
-    private long access(Part part, long disp, long count, TypeMap type) {
-        return access(part, disp, type.firstByte(count), type.endByte(count));
+    private long access(TraceEvent event, Part part, long disp, long count, TypeMap type) {
+        long address = addressing.locate(part, disp, type.firstByte(count), type.endByte(count));
+        epochs.checkAccess(part);
+        if (Trace.ON) {
+            trace.access(event, part, disp, count, type);
+        }
+        return address;
+    }
+
+    /** Returns the address of a scalar atomic's element, which needs no epoch. */
+    private long element(Part part, long disp, long bytes, Op op) {
+        long address = addressing.locate(part, disp, 0, bytes);
+        if (Trace.ON) {
+            trace.access(WindowTrace.atomic(op), part, disp, bytes);
+        }
+        return address;
+    }
+
+    /** Returns the address of a word for an ordered access, which needs no epoch. */
+    private long word(TraceEvent event, Part part, long disp) {
+        long address = addressing.locateAligned(part, disp, Long.BYTES);
+        if (Trace.ON) {
+            trace.access(event, part, disp, Long.BYTES);
+        }
+        return address;
     }
 
     private static long key(Part part, long disp) {
@@ -74,20 +104,20 @@ public final class Operations {
         if (isNullInEpoch(target)) {
             return NOWHERE + Long.BYTES;
         }
-        long address = access(addressing.part(target), disp, 0, bytes);
+        long address = access(TraceEvent.PUT, addressing.part(target), disp, bytes);
         epochs.noteStore();
         return address;
     }
 
     /** Returns where to load a primitive. */
     public long loadAddress(int target, long disp, int bytes) {
-        return isNullInEpoch(target) ? NOWHERE : access(addressing.part(target), disp, 0, bytes);
+        return isNullInEpoch(target) ? NOWHERE : access(TraceEvent.GET, addressing.part(target), disp, bytes);
     }
 
     public void put(int target, long disp, MemorySegment origin, long originOffset, long bytes) {
         if (!isNullInEpoch(target)) {
             Part part = addressing.part(target);
-            Transfer.put(access(part, disp, 0, length(bytes)), origin, originOffset, bytes);
+            Transfer.put(access(TraceEvent.PUT, part, disp, length(bytes)), origin, originOffset, bytes);
             epochs.noteStore();
         }
     }
@@ -104,7 +134,7 @@ public final class Operations {
         if (!isNullInEpoch(target)) {
             Part part = addressing.part(target);
             Transfer.put(
-                    access(part, disp, targetCount, targetType),
+                    access(TraceEvent.PUT, part, disp, targetCount, targetType),
                     targetCount,
                     targetType,
                     origin,
@@ -118,7 +148,7 @@ public final class Operations {
     public void get(int target, long disp, MemorySegment origin, long originOffset, long bytes) {
         if (!isNullInEpoch(target)) {
             Part part = addressing.part(target);
-            Transfer.get(access(part, disp, 0, length(bytes)), origin, originOffset, bytes);
+            Transfer.get(access(TraceEvent.GET, part, disp, length(bytes)), origin, originOffset, bytes);
         }
     }
 
@@ -134,7 +164,7 @@ public final class Operations {
         if (!isNullInEpoch(target)) {
             Part part = addressing.part(target);
             Transfer.get(
-                    access(part, disp, targetCount, targetType),
+                    access(TraceEvent.GET, part, disp, targetCount, targetType),
                     targetCount,
                     targetType,
                     origin,
@@ -156,7 +186,7 @@ public final class Operations {
             Op op) {
         if (!isNullInEpoch(target)) {
             Part part = addressing.part(target);
-            long address = access(part, disp, targetCount, targetType);
+            long address = access(TraceEvent.ACCUMULATE, part, disp, targetCount, targetType);
             accumulator.accumulate(
                     address,
                     key(part, disp),
@@ -187,7 +217,7 @@ public final class Operations {
             Op op) {
         if (!isNullInEpoch(target)) {
             Part part = addressing.part(target);
-            long address = access(part, disp, targetCount, targetType);
+            long address = access(WindowTrace.atomic(op), part, disp, targetCount, targetType);
             accumulator.getAccumulate(
                     address,
                     key(part, disp),
@@ -210,7 +240,7 @@ public final class Operations {
             int target, long disp, @Nullable MemorySegment operand, MemorySegment result, TypeMap element, Op op) {
         if (!isNull(target)) {
             Part part = addressing.part(target);
-            long address = locateElement(part, disp, element);
+            long address = locateElement(part, disp, element, op);
             accumulator.getAccumulate(
                     address, key(part, disp), 1, element, operand, 0, 1, element, result, 0, 1, element, op);
             epochs.noteStore();
@@ -222,16 +252,16 @@ public final class Operations {
         if (!isNull(target)) {
             Part part = addressing.part(target);
             accumulator.compareAndSwap(
-                    locateElement(part, disp, element), key(part, disp), expected, value, result, element);
+                    locateElement(part, disp, element, Op.REPLACE), key(part, disp), expected, value, result, element);
             epochs.noteStore();
         }
     }
 
-    private long locateElement(Part part, long disp, TypeMap element) {
+    private long locateElement(Part part, long disp, TypeMap element, Op op) {
         if (!element.isPredefined()) {
             throw new RmaException(ErrorClass.TYPE, "This call takes one element of a predefined type, not " + element);
         }
-        return addressing.locate(part, disp, 0, element.endByte(1));
+        return element(part, disp, element.endByte(1), op);
     }
 
     private static long length(long bytes) {
@@ -259,7 +289,7 @@ public final class Operations {
             return 0;
         }
         Part part = addressing.part(target);
-        return accumulator.fetchAndOpLong(addressing.locate(part, disp, 0, Long.BYTES), key(part, disp), operand, op);
+        return accumulator.fetchAndOpLong(element(part, disp, Long.BYTES, op), key(part, disp), operand, op);
     }
 
     public int fetchAndOpInt(int target, long disp, int operand, Op op) {
@@ -267,7 +297,7 @@ public final class Operations {
             return 0;
         }
         Part part = addressing.part(target);
-        return accumulator.fetchAndOpInt(addressing.locate(part, disp, 0, Integer.BYTES), key(part, disp), operand, op);
+        return accumulator.fetchAndOpInt(element(part, disp, Integer.BYTES, op), key(part, disp), operand, op);
     }
 
     public short fetchAndOpShort(int target, long disp, short operand, Op op) {
@@ -275,7 +305,7 @@ public final class Operations {
             return 0;
         }
         Part part = addressing.part(target);
-        return accumulator.fetchAndOpShort(addressing.locate(part, disp, 0, Short.BYTES), key(part, disp), operand, op);
+        return accumulator.fetchAndOpShort(element(part, disp, Short.BYTES, op), key(part, disp), operand, op);
     }
 
     public byte fetchAndOpByte(int target, long disp, byte operand, Op op) {
@@ -283,7 +313,7 @@ public final class Operations {
             return 0;
         }
         Part part = addressing.part(target);
-        return accumulator.fetchAndOpByte(addressing.locate(part, disp, 0, Byte.BYTES), key(part, disp), operand, op);
+        return accumulator.fetchAndOpByte(element(part, disp, Byte.BYTES, op), key(part, disp), operand, op);
     }
 
     public float fetchAndOpFloat(int target, long disp, float operand, Op op) {
@@ -291,7 +321,7 @@ public final class Operations {
             return 0;
         }
         Part part = addressing.part(target);
-        return accumulator.fetchAndOpFloat(addressing.locate(part, disp, 0, Float.BYTES), key(part, disp), operand, op);
+        return accumulator.fetchAndOpFloat(element(part, disp, Float.BYTES, op), key(part, disp), operand, op);
     }
 
     public double fetchAndOpDouble(int target, long disp, double operand, Op op) {
@@ -299,8 +329,7 @@ public final class Operations {
             return 0;
         }
         Part part = addressing.part(target);
-        return accumulator.fetchAndOpDouble(
-                addressing.locate(part, disp, 0, Double.BYTES), key(part, disp), operand, op);
+        return accumulator.fetchAndOpDouble(element(part, disp, Double.BYTES, op), key(part, disp), operand, op);
     }
 
     public long compareAndSwapLong(int target, long disp, long expected, long value) {
@@ -309,7 +338,7 @@ public final class Operations {
         }
         Part part = addressing.part(target);
         return accumulator.compareAndSwapLong(
-                addressing.locate(part, disp, 0, Long.BYTES), key(part, disp), expected, value);
+                element(part, disp, Long.BYTES, Op.REPLACE), key(part, disp), expected, value);
     }
 
     public int compareAndSwapInt(int target, long disp, int expected, int value) {
@@ -318,7 +347,7 @@ public final class Operations {
         }
         Part part = addressing.part(target);
         return accumulator.compareAndSwapInt(
-                addressing.locate(part, disp, 0, Integer.BYTES), key(part, disp), expected, value);
+                element(part, disp, Integer.BYTES, Op.REPLACE), key(part, disp), expected, value);
     }
 
     public short compareAndSwapShort(int target, long disp, short expected, short value) {
@@ -327,7 +356,7 @@ public final class Operations {
         }
         Part part = addressing.part(target);
         return accumulator.compareAndSwapShort(
-                addressing.locate(part, disp, 0, Short.BYTES), key(part, disp), expected, value);
+                element(part, disp, Short.BYTES, Op.REPLACE), key(part, disp), expected, value);
     }
 
     public byte compareAndSwapByte(int target, long disp, byte expected, byte value) {
@@ -336,19 +365,17 @@ public final class Operations {
         }
         Part part = addressing.part(target);
         return accumulator.compareAndSwapByte(
-                addressing.locate(part, disp, 0, Byte.BYTES), key(part, disp), expected, value);
+                element(part, disp, Byte.BYTES, Op.REPLACE), key(part, disp), expected, value);
     }
 
     public long getLongAcquire(int target, long disp) {
-        return isNull(target)
-                ? 0
-                : Memory.getLongAcquire(addressing.locateAligned(addressing.part(target), disp, Long.BYTES));
+        return isNull(target) ? 0 : Memory.getLongAcquire(word(TraceEvent.ATOMIC_READ, addressing.part(target), disp));
     }
 
     public void putLongRelease(int target, long disp, long value) {
         if (!isNull(target)) {
             Part part = addressing.part(target);
-            Memory.putLongRelease(addressing.locateAligned(part, disp, Long.BYTES), value);
+            Memory.putLongRelease(word(TraceEvent.ATOMIC_WRITE, part, disp), value);
             epochs.noteStore();
         }
     }
@@ -368,6 +395,9 @@ public final class Operations {
         Part part = addressing.part(target);
         long signal = signalAddress(part, signalDisp, op);
         Transfer.put(addressing.locate(part, disp, 0, length(bytes)), origin, originOffset, bytes);
+        if (Trace.ON) {
+            trace.access(TraceEvent.SIGNALLED_PUT, part, disp, bytes);
+        }
         raise(part, signal, signalDisp, value, op);
     }
 
@@ -386,6 +416,9 @@ public final class Operations {
     }
 
     private void raise(Part part, long address, long disp, long value, Op op) {
+        if (Trace.ON) {
+            trace.access(TraceEvent.ATOMIC_WRITE, part, disp, Long.BYTES);
+        }
         accumulator.fetchAndOpLong(address, key(part, disp), value, op); // acquired in Signals.await
         signals.ring(part.rank);
     }
@@ -394,8 +427,18 @@ public final class Operations {
         if (isNull(target) || isNull(source)) {
             return 0;
         }
-        long address = addressing.locateAligned(addressing.part(target), disp, Long.BYTES);
+        Part part = addressing.part(target);
+        long address = addressing.locateAligned(part, disp, Long.BYTES);
         int from = source == Signals.ANY_SOURCE ? source : addressing.part(source).rank;
-        return signals.await(address, target, comparison, value, from, timeoutNanos);
+        if (Trace.ON) {
+            trace.waiting(TraceEvent.Cause.SIGNAL);
+        }
+        try {
+            return signals.await(address, target, comparison, value, from, timeoutNanos);
+        } finally {
+            if (Trace.ON) {
+                trace.access(TraceEvent.ATOMIC_READ, part, disp, Long.BYTES);
+            }
+        }
     }
 }

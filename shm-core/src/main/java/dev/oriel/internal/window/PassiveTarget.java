@@ -3,6 +3,8 @@ package dev.oriel.internal.window;
 import dev.oriel.Group;
 import dev.oriel.internal.job.Wait;
 import dev.oriel.internal.job.WaitKind;
+import dev.oriel.internal.spi.Trace;
+import dev.oriel.internal.spi.TraceEvent;
 import dev.oriel.internal.sync.Attendance;
 import dev.oriel.internal.sync.Locks;
 import dev.oriel.internal.sync.Locks.Outcome;
@@ -19,15 +21,23 @@ public final class PassiveTarget {
     private final Epochs epochs;
     private final Locks locks;
     private final @Nullable PublicCopy copy;
+    private final WindowTrace trace;
     private final int rank;
     private boolean locksForbidden;
 
-    PassiveTarget(Attendance attendance, Addressing addressing, Epochs epochs, Locks locks, @Nullable PublicCopy copy) {
+    PassiveTarget(
+            Attendance attendance,
+            Addressing addressing,
+            Epochs epochs,
+            Locks locks,
+            @Nullable PublicCopy copy,
+            WindowTrace trace) {
         this.attendance = attendance;
         this.addressing = addressing;
         this.epochs = epochs;
         this.locks = locks;
         this.copy = copy;
+        this.trace = trace;
         rank = attendance.members().rank();
     }
 
@@ -53,7 +63,14 @@ public final class PassiveTarget {
     }
 
     private Outcome acquire(Part part, WaitKind kind, long timeoutNanos) {
-        return locks.acquire(part.lock, kind, part.rank, timeoutNanos, true);
+        if (Trace.ON) {
+            trace.waiting(TraceEvent.Cause.LOCK);
+        }
+        Outcome outcome = locks.acquire(part.lock, kind, part.rank, timeoutNanos, true);
+        if (Trace.ON && outcome == Outcome.TIMED_OUT) {
+            trace.mark(TraceEvent.GAVE_UP);
+        }
+        return outcome;
     }
 
     private Part lockable(int target) {
@@ -73,6 +90,9 @@ public final class PassiveTarget {
     }
 
     private void opened(Part part, int access) {
+        if (Trace.ON) {
+            trace.locked(part, access);
+        }
         part.access = access;
         epochs.lockHint = part.rank;
         epochs.state = Epochs.NONE;
@@ -111,6 +131,9 @@ public final class PassiveTarget {
     }
 
     private void release(Part part, boolean torn) {
+        if (Trace.ON) {
+            trace.mark(TraceEvent.UNLOCK, part.rank);
+        }
         int access = part.access;
         part.access = Part.NO_ACCESS;
         if (access == Part.SHARED) {
@@ -151,6 +174,9 @@ public final class PassiveTarget {
                 acquire(part, WaitKind.SHARED_LOCK, Wait.FOREVER);
                 patience += patience / 2;
                 target = 0;
+            }
+            if (Trace.ON && part.rank != rank) { // lockAll records this rank's own last
+                trace.locked(part, Part.SHARED);
             }
             part.access = Part.SHARED;
         }
@@ -193,16 +219,25 @@ public final class PassiveTarget {
 
     public void flush(int target) {
         checkLocked(target, "flush");
+        if (Trace.ON) {
+            trace.mark(TraceEvent.FLUSH, target);
+        }
         epochs.flush();
     }
 
     public void flushAll() {
         checkAnyLocked("flushAll");
+        if (Trace.ON) {
+            trace.mark(TraceEvent.FLUSH);
+        }
         epochs.flush();
     }
 
     public void sync() {
         attendance.checkOpen();
+        if (Trace.ON) {
+            trace.mark(TraceEvent.SYNC);
+        }
         VarHandle.fullFence();
         if (copy != null) {
             reconcile();

@@ -9,6 +9,8 @@ import dev.oriel.internal.alloc.Pin;
 import dev.oriel.internal.job.Buffers;
 import dev.oriel.internal.job.Mapping;
 import dev.oriel.internal.job.SharedFile;
+import dev.oriel.internal.spi.Trace;
+import dev.oriel.internal.spi.TraceEvent;
 import dev.oriel.internal.sync.Attendance;
 import dev.oriel.internal.sys.Descriptor;
 import dev.oriel.internal.sys.Memory;
@@ -32,6 +34,7 @@ public final class Regions {
     private final Attendance attendance;
     private final WindowMemory memory;
     private final Heap heap;
+    private final WindowTrace trace;
     private final int rank;
     private final char[] guesses = new char[GUESSES];
     /** Each target's heap. Read without a lock: a mapping's fields are final, and an outgrown one stays valid. */
@@ -41,10 +44,11 @@ public final class Regions {
     private final Map<Long, Pin> pinsByAddress = new HashMap<>();
     private long reservedBytes;
 
-    Regions(Attendance attendance, WindowMemory memory, Heap heap) {
+    Regions(Attendance attendance, WindowMemory memory, Heap heap, WindowTrace trace) {
         this.attendance = attendance;
         this.memory = memory;
         this.heap = heap;
+        this.trace = trace;
         rank = attendance.members().rank();
         views = new Mapping[attendance.members().size()];
     }
@@ -65,6 +69,9 @@ public final class Regions {
             throw new RmaException(ErrorClass.RMA_ATTACH, region + " overlaps a region that is attached already");
         }
         pinsByAddress.put(region.address(), pin);
+        if (Trace.ON) {
+            trace.mark(TraceEvent.ATTACH, rank, pin.offset());
+        }
         return pin.offset();
     }
 
@@ -89,6 +96,9 @@ public final class Regions {
         Pin pin = region.isNative() ? pinsByAddress.remove(region.address()) : null;
         if (pin == null) {
             throw new RmaException(ErrorClass.BASE, "No attached region starts where " + region + " does");
+        }
+        if (Trace.ON) {
+            trace.mark(TraceEvent.DETACH, rank, pin.offset());
         }
         RegionTable.remove(memory.share(rank), pin.offset());
         pin.release();
