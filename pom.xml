@@ -14,6 +14,7 @@
     <module>shm-core</module>
     <module>affinity</module>
     <module>ipc</module>
+    <module>examples</module>
     <module>cli</module>
   </modules>
 

@@ -55,6 +55,14 @@ final class LaunchOptions {
 
     /** Runs a job with these options and this command's standard streams, and returns its exit code. */
     int run(Launcher launcher, int size) {
+        applyTo(launcher);
+        try (RunningJob job = launcher.start(size)) {
+            return job.await();
+        }
+    }
+
+    /** Gives a launcher these options and this command's standard streams. */
+    void applyTo(Launcher launcher) {
         launcher.inheritInput(true).tagOutput(tagOutput).keepGoing(keepGoing);
         binding.applyTo(launcher);
         useClassArchive(launcher);
@@ -68,9 +76,6 @@ final class LaunchOptions {
         }
         if (timeout != null) {
             launcher.timeout(Settings.parseDuration("--timeout", timeout), LaunchOptions::reportHang);
-        }
-        try (RunningJob job = launcher.start(size)) {
-            return job.await();
         }
     }
 

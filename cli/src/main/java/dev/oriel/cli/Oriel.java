@@ -27,6 +27,7 @@ public final class Oriel {
     /** Each is named after its command: {@code RunCommand} for {@code run}. */
     private static final List<Class<?>> COMMANDS = List.of(
             RunCommand.class, // one a line, in the order of the help
+            ExampleCommand.class,
             TopologyCommand.class,
             ClasspathCommand.class);
 
