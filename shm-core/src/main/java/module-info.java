@@ -6,6 +6,7 @@ module dev.oriel {
 
     exports dev.oriel;
     exports dev.oriel.array;
+    exports dev.oriel.halo;
     exports dev.oriel.launch;
     exports dev.oriel.internal.spi to
             dev.oriel.affinity,

@@ -67,6 +67,11 @@ public final class ShapedArray {
         return memory;
     }
 
+    /** Returns the type of the elements, such as {@code double.class}. */
+    public Class<?> elementType() {
+        return type;
+    }
+
     /** Returns the bounds. */
     public Shape shape() {
         return shape;
