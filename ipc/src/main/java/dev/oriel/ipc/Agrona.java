@@ -1,13 +1,40 @@
 package dev.oriel.ipc;
 
+import dev.oriel.ErrorClass;
+import dev.oriel.RmaException;
 import dev.oriel.WaitPolicy;
+import dev.oriel.Window;
+import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import java.util.function.Supplier;
+import org.agrona.concurrent.AtomicBuffer;
 import org.agrona.concurrent.IdleStrategy;
 
 /** Adapters between Oriel and Agrona. None of them needs a JVM flag. */
 public final class Agrona {
     private Agrona() {}
+
+    /**
+     * Returns a view of {@code length} bytes of a rank's part of a window, for SBE codecs and Agrona's own structures.
+     * Its accesses are direct loads and stores, as those of {@link Window#sharedQuery} are. They throw {@link
+     * IndexOutOfBoundsException} outside the view, and {@link IllegalStateException} once the window is closed. An
+     * {@code UnsafeBuffer} that wraps the view keeps only its address, and must not be used after the close.
+     *
+     * @param disp where the view begins, in the rank's displacement units
+     * @throws RmaException of class {@code RMA_RANGE} if the range lies outside what {@code sharedQuery} returns, and
+     *     as that method does
+     */
+    public static AtomicBuffer buffer(Window window, int rank, long disp, int length) {
+        MemorySegment part = window.sharedQuery(rank);
+        int unit = window.dispUnit(rank);
+        if (disp < 0 || length < 0 || disp > Math.floorDiv(part.byteSize() - length, unit)) {
+            throw new RmaException(
+                    ErrorClass.RMA_RANGE,
+                    length + " bytes at displacement " + disp + " (unit " + unit + ") lie outside the "
+                            + part.byteSize() + " bytes that rank " + rank + " shares");
+        }
+        return new AtomicSegmentBuffer(part.asSlice(disp * unit, length), window);
+    }
 
     /**
      * Returns the policy that polls, and idles between any two looks. Most idle strategies have state, so each thread

@@ -1,4 +1,10 @@
-/** Message channels between the ranks of a job, and adapters between Oriel and Agrona. */
+/**
+ * Message channels between the ranks of a job, and adapters between Oriel and Agrona. Start at {@link
+ * dev.oriel.ipc.Channel}.
+ *
+ * <p>Whatever a thread did before it sent or committed a message, stores to any window included, <i>happens before</i>
+ * the handler of that message runs.
+ */
 @NullMarked
 package dev.oriel.ipc;
 

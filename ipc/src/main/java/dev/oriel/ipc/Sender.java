@@ -1,0 +1,209 @@
+package dev.oriel.ipc;
+
+import dev.oriel.ErrorClass;
+import dev.oriel.RankFailedException;
+import dev.oriel.RmaException;
+import dev.oriel.internal.spi.ChannelWindow;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
+import org.agrona.MutableDirectBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One rank's sending end of a {@link Channel}. It is for one thread at a time, but any thread may close it. No call is
+ * collective, and none allocates.
+ *
+ * <p>A message has a type, which is any positive number, and up to {@link Channel#maxMessageLength} bytes. Either
+ * <i>send</i> a copy of a segment, or <i>claim</i> room in the ring, write the message there and {@link #commit} it.
+ *
+ * <p>The ring takes messages whether or not the receiver is there. A send or claim that finds it full while the
+ * receiver has died or left throws {@link RankFailedException}, once for each such departure; later calls treat the
+ * receiver as one that is yet to come. Every send and claim also throws {@link RmaException} of class {@code ARG} for a
+ * type below 1, {@code SIZE} for a length out of range, {@code RMA_SYNC} while a claim is open, {@code WIN} after a
+ * close, and {@code INTERRUPTED} if it is interrupted while it waits. A call that throws one of these, or that finds no
+ * room, has sent nothing.
+ */
+public final class Sender implements AutoCloseable {
+    private static final int NO_CLAIM = 0;
+
+    private final Channel channel;
+    private final ChannelWindow window;
+    private final Ring.Writer ring;
+    private final int maxLength;
+    private final int[] receivers;
+    private final Departures departures;
+    private final SegmentBuffer claim;
+    private final BooleanSupplier reserveAgain = this::reserveAgain;
+    private int claimedType = NO_CLAIM;
+    private int wantedLength;
+
+    Sender(Channel channel, Ring.Writer ring, int receiver) {
+        this.channel = channel;
+        this.ring = ring;
+        window = ring.window;
+        maxLength = channel.maxMessageLength();
+        receivers = new int[] {receiver};
+        departures = new Departures(channel, window, receivers);
+        claim = new SegmentBuffer(window.memory(), window);
+    }
+
+    /** Sends a copy of the whole segment, and waits for room if need be. */
+    public void send(int type, MemorySegment message) {
+        send(type, message, ChannelWindow.FOREVER);
+    }
+
+    /** Sends a copy of the whole segment, or returns false if there is no room. Never waits. */
+    public boolean trySend(int type, MemorySegment message) {
+        return send(type, message, 0);
+    }
+
+    /** Sends a copy of the whole segment, or returns false if there is no room within the time-out. */
+    public boolean trySend(int type, MemorySegment message, Duration timeout) {
+        return send(type, message, ChannelWindow.nanos(timeout));
+    }
+
+    /**
+     * Claims room for a message, and waits for it if need be.
+     *
+     * @return exactly that room, with whatever bytes it last held. The buffer is valid until the commit or abort, and
+     *     the same object serves the next claim.
+     */
+    public MutableDirectBuffer claim(int type, int length) {
+        return Objects.requireNonNull(claim(type, length, ChannelWindow.FOREVER));
+    }
+
+    /** As {@link #claim}, but returns null if there is no room. Never waits. */
+    public @Nullable MutableDirectBuffer tryClaim(int type, int length) {
+        return claim(type, length, 0);
+    }
+
+    /** As {@link #claim}, but returns null if there is no room within the time-out. */
+    public @Nullable MutableDirectBuffer tryClaim(int type, int length, Duration timeout) {
+        return claim(type, length, ChannelWindow.nanos(timeout));
+    }
+
+    /**
+     * Sends the claimed message. Never waits.
+     *
+     * @throws RmaException of class {@code RMA_SYNC} if no claim is open, {@code WIN} after a close. If another thread
+     *     closes the sender during the call, the message may have been sent all the same.
+     */
+    public void commit() {
+        commit(claim.capacity());
+    }
+
+    /**
+     * As {@link #commit()}, but sends only the first {@code length} bytes: for a message whose length is known only
+     * once it is encoded.
+     *
+     * @throws RmaException of class {@code SIZE} if that is negative or more than was claimed; the claim stays open
+     */
+    public void commit(int length) {
+        int type = claimedType;
+        if (type == NO_CLAIM || length < 0 || length > claim.capacity()) {
+            throw commitRefusal(length);
+        }
+        window.checkOpen();
+        abort();
+        publish(type, length);
+    }
+
+    /** Gives up the open claim, if there is one. Never waits. */
+    public void abort() {
+        claimedType = NO_CLAIM;
+        claim.moveTo(0, 0);
+    }
+
+    /**
+     * Closes this end without waiting. What was committed is still delivered, and an open claim is not. A thread that
+     * waits in this sender gets an exception. A second call does nothing.
+     */
+    @Override
+    public void close() {
+        window.close();
+    }
+
+    private boolean send(int type, MemorySegment message, long timeoutNanos) {
+        long length = message.byteSize();
+        long payload = reserve(type, length, timeoutNanos);
+        if (payload == Ring.Writer.FULL) {
+            return false;
+        }
+        try {
+            MemorySegment.copy(message, 0, window.memory(), payload, length);
+        } catch (IllegalStateException | WrongThreadException e) {
+            window.checkOpen();
+            throw new RmaException(ErrorClass.BUFFER, "The message's segment is closed, or another thread's", e);
+        }
+        publish(type, (int) length);
+        return true;
+    }
+
+    private @Nullable MutableDirectBuffer claim(int type, int length, long timeoutNanos) {
+        long payload = reserve(type, length, timeoutNanos);
+        if (payload == Ring.Writer.FULL) {
+            return null;
+        }
+        claimedType = type;
+        claim.moveTo(payload, length);
+        return claim;
+    }
+
+    private long reserve(int type, long length, long timeoutNanos) {
+        window.checkOpen();
+        if (claimedType != NO_CLAIM || type < 1 || length < 0 || length > maxLength) {
+            throw claimRefusal(type, length);
+        }
+        long payload = ring.reserve((int) length);
+        return payload != Ring.Writer.FULL ? payload : awaitRoom((int) length, timeoutNanos);
+    }
+
+    private long awaitRoom(int length, long timeoutNanos) {
+        wantedLength = length;
+        boolean found = timeoutNanos == 0
+                ? reserveAgain()
+                : window.awaitRoom(reserveAgain, ring.start + ChannelLayout.ROOM_BELL_OFFSET, receivers, timeoutNanos);
+        return found ? ring.reserve(length) : Ring.Writer.FULL;
+    }
+
+    private boolean reserveAgain() {
+        long departure = departures.unreported(0); // first: it may have made room before it went
+        if (ring.reserve(wantedLength) != Ring.Writer.FULL) {
+            return true;
+        }
+        if (departure != 0) {
+            throw departures.report(0, departure);
+        }
+        return false;
+    }
+
+    private void publish(int type, int length) {
+        window.traceMessage();
+        ring.commit(type, length);
+        window.ring(ChannelLayout.MESSAGE_BELL_OFFSET);
+        window.checkOpen(); // last: after a close the stores went nowhere
+    }
+
+    private RmaException claimRefusal(int type, long length) {
+        if (claimedType != NO_CLAIM) {
+            return new RmaException(ErrorClass.RMA_SYNC, "Commit or abort the open claim on " + channel + " first");
+        }
+        if (type < 1) {
+            return new RmaException(ErrorClass.ARG, "A message's type must be at least 1, not " + type);
+        }
+        return new RmaException(
+                ErrorClass.SIZE,
+                "A message of " + length + " bytes does not fit " + channel + ": it takes 0 to " + maxLength
+                        + " bytes, an eighth of its capacity");
+    }
+
+    private RmaException commitRefusal(int length) {
+        window.checkOpen();
+        return claimedType == NO_CLAIM
+                ? new RmaException(ErrorClass.RMA_SYNC, "There is no claim to commit on " + channel)
+                : new RmaException(
+                        ErrorClass.SIZE, "Cannot commit " + length + " bytes of a claim of " + claim.capacity());
+    }
+}
