@@ -1,6 +1,11 @@
 package dev.oriel.examples;
 
+import dev.oriel.examples.bfs.BreadthFirstSearch;
 import dev.oriel.examples.epochs.Epochs;
+import dev.oriel.examples.hashtable.CountKeys;
+import dev.oriel.examples.market.MarketData;
+import dev.oriel.examples.matrix.MatrixProduct;
+import dev.oriel.examples.table.SharedTable;
 import dev.oriel.launch.Launcher;
 import java.util.List;
 import java.util.function.Consumer;
@@ -10,7 +15,12 @@ import java.util.function.Function;
 public final class Catalogue {
     public static final List<Entry> ENTRIES = List.of(
             // One a line, in the order that users see.
-            new Entry("epochs", 4, Epochs::new, "Fence and post-start-complete-wait, for those who know MPI"));
+            new Entry("epochs", 4, Epochs::new, "Fence and post-start-complete-wait, for those who know MPI"),
+            new Entry("hashtable", 4, CountKeys::new, "A lock-free hash table over all ranks"),
+            new Entry("bfs", 4, BreadthFirstSearch::new, "Breadth-first search over a partitioned graph"),
+            new Entry("matrix", 4, MatrixProduct::new, "A matrix product on global arrays, with a work counter"),
+            new Entry("market", 2, MarketData::new, "A market-data book whose services are killed and restarted"),
+            new Entry("table", 4, SharedTable::new, "One read-only table for all ranks, and the memory saved"));
 
     /** An example, with the number of ranks that it gets unless the user says otherwise. */
     public record Entry(String name, int defaultRanks, Function<Options, Example> constructor, String summary) {

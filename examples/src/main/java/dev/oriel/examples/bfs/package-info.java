@@ -1,0 +1,5 @@
+/** Breadth-first search over a partitioned graph. */
+@NullMarked
+package dev.oriel.examples.bfs;
+
+import org.jspecify.annotations.NullMarked;

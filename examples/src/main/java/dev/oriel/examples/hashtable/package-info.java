@@ -1,0 +1,5 @@
+/** A lock-free hash table over all ranks. */
+@NullMarked
+package dev.oriel.examples.hashtable;
+
+import org.jspecify.annotations.NullMarked;
