@@ -1220,6 +1220,20 @@ public final class Window implements AutoCloseable {
         }
     }
 
+    /**
+     * Returns the lock for threads that lies at a displacement, aligned to 8 bytes. It takes {@link
+     * SharedLock#byteSize} bytes, which are zero before its first use and are not otherwise touched.
+     *
+     * @throws RmaException of class {@code RMA_FLAVOR} in a created or dynamic window
+     */
+    public SharedLock sharedLock(int target, long disp) {
+        try {
+            return new SharedLock(engine, target, engine.lockAddress(target, disp));
+        } catch (RmaException e) {
+            throw handled(e);
+        }
+    }
+
     /** Makes the operations on a locked target visible to all ranks. */
     public void flush(int target) {
         try {

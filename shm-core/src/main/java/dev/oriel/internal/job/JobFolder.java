@@ -137,6 +137,10 @@ public final class JobFolder {
         return (!base.equals(userBase()) || PrivateDirectory.exists(base)) && PrivateDirectory.exists(path);
     }
 
+    public RmaException noSuchJob() {
+        return new RmaException(ErrorClass.COMM, "There is no job \"" + name + "\" in " + base);
+    }
+
     void create() {
         do {
             if (!base.equals(userBase()) || !PrivateDirectory.create(base)) {

@@ -9,8 +9,8 @@ import dev.oriel.internal.sys.Memory;
  *  0  long    writer: 0, or a holder (see Attendance) shifted left by 2, with CLAIMED, HELD or ABANDONED
  *  8  long    turn: the waiter that the others make way for, or 0        see Turn
  * 16  int     bell
- * 20  int     how often the writing thread holds it (locks for threads only)
- * 24  long    that thread's id
+ * 20  int     how often the writing thread holds it                      see ThreadLocks
+ * 24  long    that thread's name
  * 32  int[n]  each rank's readers: the low 16 bits of its tenure number, above a 16-bit count
  * </pre>
  */

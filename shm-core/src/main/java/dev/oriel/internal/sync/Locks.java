@@ -80,11 +80,6 @@ public final class Locks {
         setWriter(lock, writer | ABANDONED);
     }
 
-    /** Returns whether this tenure holds the lock exclusively. */
-    public boolean holdsExclusive(long lock) {
-        return Memory.getLongVolatile(lock) == (writer | HELD);
-    }
-
     /** Takes a shared lock without looking, for a caller that holds the exclusive one. */
     public void downgrade(long lock) {
         while (!addReader(lock)) {

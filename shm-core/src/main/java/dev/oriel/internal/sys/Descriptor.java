@@ -1,6 +1,5 @@
 package dev.oriel.internal.sys;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
@@ -47,6 +46,7 @@ public final class Descriptor implements AutoCloseable {
     private static final short F_WRLCK = 1;
     private static final short F_UNLCK = 2;
     private static final int STATX_NLINK = 0x4;
+    private static final int STATX_BLOCKS = 0x400;
     private static final Charset PATH_ENCODING = Charset.forName(System.getProperty("sun.jnu.encoding", "UTF-8"));
 
     private final Path path;
@@ -111,12 +111,21 @@ public final class Descriptor implements AutoCloseable {
     }
 
     /** Returns whether the file still has a name. */
-    public synchronized boolean isLinked() {
+    public boolean isLinked() {
+        return (int) status(STATX_NLINK, 16) > 0;
+    }
+
+    /** Returns the memory that backs the file, which leaves out its holes. */
+    public long allocatedBytes() {
+        return status(STATX_BLOCKS, 48) * 512;
+    }
+
+    private synchronized long status(int field, int offset) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment status = arena.allocate(256, Long.BYTES);
             long noName = arena.allocate(1).address();
-            checked("stat", Linux.call(Syscall.STATX, number, noName, AT_EMPTY_PATH, STATX_NLINK, status.address(), 0));
-            return status.get(JAVA_INT, 16) > 0;
+            checked("stat", Linux.call(Syscall.STATX, number, noName, AT_EMPTY_PATH, field, status.address(), 0));
+            return status.get(JAVA_LONG, offset);
         }
     }
 

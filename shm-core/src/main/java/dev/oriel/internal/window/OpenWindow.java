@@ -13,7 +13,9 @@ import dev.oriel.internal.job.WaitKind;
 import dev.oriel.internal.spi.Trace;
 import dev.oriel.internal.spi.TraceEvent;
 import dev.oriel.internal.sync.Attendance;
+import dev.oriel.internal.sync.LockLayout;
 import dev.oriel.internal.sync.Locks;
+import dev.oriel.internal.sync.ThreadLocks;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import java.util.function.Function;
@@ -33,6 +35,7 @@ public final class OpenWindow implements Job.Resource, Repair.Restartable {
     private final PassiveTarget passive;
     private final Operations operations;
     private final WindowTrace trace;
+    private final ThreadLocks threadLocks;
     private boolean closed;
 
     OpenWindow(Membership members, WindowMemory memory, WindowSpec wanted, Heap heap) {
@@ -44,8 +47,10 @@ public final class OpenWindow implements Job.Resource, Repair.Restartable {
         regions = memory.header().flavor() == Flavor.DYNAMIC ? new Regions(attendance, memory, heap, trace) : null;
         addressing = new Addressing(attendance, memory.parts(), regions);
         Epochs epochs = new Epochs(memory.parts());
+        Locks locks = new Locks(attendance);
+        threadLocks = new ThreadLocks(attendance, locks);
         active = new ActiveTarget(attendance, epochs, memory.publicCopy(), trace);
-        passive = new PassiveTarget(attendance, addressing, epochs, new Locks(attendance), memory.publicCopy(), trace);
+        passive = new PassiveTarget(attendance, addressing, epochs, locks, memory.publicCopy(), trace);
         operations = new Operations(attendance, addressing, epochs, trace);
         members.retain();
         if (Trace.ON) {
@@ -90,6 +95,21 @@ public final class OpenWindow implements Job.Resource, Repair.Restartable {
 
     public WindowTrace trace() {
         return trace;
+    }
+
+    public ThreadLocks threadLocks() {
+        return threadLocks;
+    }
+
+    /** Returns the address of a user's lock. It is looked up once, so the memory must last as long as the window. */
+    public long lockAddress(int target, long disp) {
+        Part part = addressing.part(target);
+        Flavor flavor = memory.header().flavor();
+        if (flavor == Flavor.CREATE || flavor == Flavor.DYNAMIC) {
+            throw new RmaException(
+                    ErrorClass.RMA_FLAVOR, "A shared lock needs an allocated or a named window, and this is " + flavor);
+        }
+        return addressing.locateAligned(part, disp, LockLayout.length(members.size()));
     }
 
     public Regions regions() {

@@ -1,0 +1,156 @@
+package dev.oriel;
+
+import dev.oriel.internal.job.Wait;
+import dev.oriel.internal.sync.LockLayout;
+import dev.oriel.internal.sync.ThreadLocks;
+import dev.oriel.internal.window.OpenWindow;
+import java.lang.ref.Reference;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+
+/**
+ * A re-entrant read-write lock that lies in window memory and is owned by a thread, of any rank. All its state is in
+ * those bytes: this object is only a view, from {@link Window#sharedLock}, and there can be any number of both.
+ *
+ * <p>It waits, and survives deaths, as a window's locks do. A dead reader or waiter is dropped. When a writer's process
+ * dies or closes the window, every attempt to lock throws {@link LockAbandonedException} until a thread has called
+ * {@link #recover()} and {@link #markConsistent()}. As with any Java lock, a thread that ends without unlocking keeps
+ * the lock, for as long as its rank has the window open.
+ *
+ * <p>Holding it opens no epoch: use the window's segments, or {@link Window#lockAll()} once. A writer may take the read
+ * lock. A reader that would wait for the write lock with no time-out, and a thread that releases what it does not hold,
+ * get an {@link IllegalMonitorStateException}. There are no conditions, and errors bypass the window's handler.
+ */
+public final class SharedLock implements ReadWriteLock {
+    /** Keeps the lock's address mapped. */
+    private final OpenWindow window;
+
+    private final ThreadLocks locks;
+    private final int target;
+    private final long address;
+    private final Lock readLock = new Side(false);
+    private final Lock writeLock = new Side(true);
+
+    SharedLock(OpenWindow window, int target, long address) {
+        this.window = window;
+        this.target = target;
+        this.address = address;
+        locks = window.threadLocks();
+    }
+
+    /** Returns how many bytes a lock takes in a window of so many ranks: 32, and 4 for each rank, rounded up to 8. */
+    public static long byteSize(int ranks) {
+        return LockLayout.length(ranks);
+    }
+
+    @Override
+    public Lock readLock() {
+        return readLock;
+    }
+
+    @Override
+    public Lock writeLock() {
+        return writeLock;
+    }
+
+    /**
+     * Blocks until this thread holds the write lock, even if it is abandoned. Repair the data, call {@link
+     * #markConsistent()}, and unlock. Another thread may have been quicker, so the repair must do no harm to sound
+     * data.
+     *
+     * @throws RmaException of class {@code INTERRUPTED} if the thread is interrupted
+     */
+    public void recover() {
+        try {
+            locks.recover(address, target);
+        } finally {
+            Reference.reachabilityFence(window);
+        }
+    }
+
+    /** Declares the data under a recovered write lock sound. Without this, unlocking leaves the lock abandoned. */
+    public void markConsistent() {
+        try {
+            locks.markConsistent(address);
+        } finally {
+            Reference.reachabilityFence(window);
+        }
+    }
+
+    /** Releases the write lock as a death would, in place of {@code unlock}. For a writer that cannot finish. */
+    public void abandon() {
+        try {
+            locks.abandon(address);
+        } finally {
+            Reference.reachabilityFence(window);
+        }
+    }
+
+    private final class Side implements Lock {
+        private final boolean writes;
+
+        Side(boolean writes) {
+            this.writes = writes;
+        }
+
+        private boolean acquire(long timeoutNanos, boolean interruptible) {
+            try {
+                return writes
+                        ? locks.lockWrite(address, target, timeoutNanos, interruptible)
+                        : locks.lockRead(address, target, timeoutNanos, interruptible);
+            } finally {
+                Reference.reachabilityFence(window);
+            }
+        }
+
+        @Override
+        public void lock() {
+            acquire(Wait.FOREVER, false);
+        }
+
+        @Override
+        public boolean tryLock() {
+            return acquire(0, false);
+        }
+
+        @Override
+        public void lockInterruptibly() throws InterruptedException {
+            boolean _ = tryLock(Wait.FOREVER, TimeUnit.NANOSECONDS);
+        }
+
+        @Override
+        public boolean tryLock(long time, TimeUnit unit) throws InterruptedException {
+            if (Thread.interrupted()) {
+                throw new InterruptedException();
+            }
+            try {
+                return acquire(Math.max(0, unit.toNanos(time)), true);
+            } catch (RmaException e) {
+                if (e.errorClass() == ErrorClass.INTERRUPTED && Thread.interrupted()) {
+                    throw new InterruptedException(e.getMessage());
+                }
+                throw e;
+            }
+        }
+
+        @Override
+        public void unlock() {
+            try {
+                if (writes) {
+                    locks.unlockWrite(address);
+                } else {
+                    locks.unlockRead(address);
+                }
+            } finally {
+                Reference.reachabilityFence(window);
+            }
+        }
+
+        @Override
+        public Condition newCondition() {
+            throw new UnsupportedOperationException("A SharedLock has no conditions; see Window.awaitSignal");
+        }
+    }
+}

@@ -1,0 +1,67 @@
+package dev.oriel;
+
+import dev.oriel.internal.job.Membership;
+import dev.oriel.internal.window.Observation;
+import dev.oriel.internal.window.WindowHeader;
+import java.lang.foreign.MemorySegment;
+
+/**
+ * A read-only view of a named window, for a monitor or a dashboard. The observer is no rank: the job does not know of
+ * it, and neither waits for the other. It takes no locks, so it may see an update half made, unless the writer uses a
+ * seqlock. The view outlives the job, and does not follow a new job of the same name. No method blocks.
+ */
+public final class WindowObserver implements AutoCloseable {
+    private final Observation observation;
+    private final MemorySegment file;
+
+    private WindowObserver(Observation observation) {
+        this.observation = observation;
+        file = observation.mapping().segment().asReadOnly();
+    }
+
+    /** As {@link #open(String, String, JobOptions)}, with the default options. */
+    public static WindowObserver open(String job, String window) {
+        return open(job, window, JobOptions.defaults());
+    }
+
+    /**
+     * Maps a window that a job of this user has {@linkplain Window#open opened}, or has allocated on all its ranks with
+     * a {@linkplain WindowOptions#withName name}.
+     *
+     * @param options where to look for the job
+     * @throws RmaException of class {@code COMM} if there is no such job, {@code WIN} if it has no such window, and
+     *     {@code IO} if its files cannot be used
+     */
+    public static WindowObserver open(String job, String window, JobOptions options) {
+        return new WindowObserver(Observation.of(options.folder(job), window));
+    }
+
+    /** Returns the number of ranks. */
+    public int size() {
+        return observation.header().size();
+    }
+
+    /** Returns the window's {@linkplain WindowOptions#withSchema schema number}. */
+    public long schema() {
+        return observation.header().schema();
+    }
+
+    /**
+     * Returns a rank's part, as a read-only segment that throws once the observer is closed.
+     *
+     * @throws RmaException of class {@code RANK} if there is no such rank
+     */
+    public MemorySegment sharedQuery(int rank) {
+        if (rank < 0 || rank >= size()) {
+            throw Membership.noSuchRank(rank, size());
+        }
+        WindowHeader.Extent part = observation.header().parts().get(rank);
+        return file.asSlice(part.offset(), part.bytes());
+    }
+
+    /** Unmaps the window. A second call does nothing. */
+    @Override
+    public void close() {
+        observation.mapping().close();
+    }
+}
