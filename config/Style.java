@@ -23,6 +23,11 @@ final class Style {
     private Style() {}
 
     static void main(String[] args) throws Exception {
+        // The formatter's thread pool would keep the JVM alive after, say, a file that does not parse.
+        Thread.currentThread().setUncaughtExceptionHandler((_, failure) -> {
+            failure.printStackTrace();
+            System.exit(1);
+        });
         boolean fix = args[0].equals("fix");
         List<String> files = fix ? changedSources(args[1]) : allSources();
         if (files.isEmpty()) {

@@ -1,8 +1,12 @@
 package dev.oriel.cli;
 
+import dev.oriel.cli.inspect.JobReader;
+import dev.oriel.cli.inspect.Reports;
+import dev.oriel.internal.job.JobFolder;
 import dev.oriel.internal.job.Settings;
 import dev.oriel.launch.Launcher;
 import dev.oriel.launch.RunningJob;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -41,7 +45,7 @@ final class LaunchOptions {
     @Option(
             names = "--timeout",
             paramLabel = "TIME",
-            description = "End the job with code 124 after this time, such as 30s or 5m.")
+            description = "After this time, such as 30s or 5m, show who waits for whom and end the job.")
     private @Nullable String timeout;
 
     @Option(
@@ -75,7 +79,7 @@ final class LaunchOptions {
             launcher.environment("ORIEL_ERROR_HANDLER", onError.name().toLowerCase(Locale.ROOT));
         }
         if (timeout != null) {
-            launcher.timeout(Settings.parseDuration("--timeout", timeout), LaunchOptions::reportHang);
+            launcher.timeout(Settings.parseDuration("--timeout", timeout), this::reportHang);
         }
     }
 
@@ -87,7 +91,11 @@ final class LaunchOptions {
         }
     }
 
-    private static void reportHang(RunningJob job) {
-        System.err.println("oriel: ending job " + job.name());
+    private void reportHang(RunningJob job) {
+        String chosen = environment.get("ORIEL_DIR");
+        JobFolder folder = JobFolder.of(chosen != null ? Path.of(chosen) : JobFolder.defaultBase(), job.name());
+        if (folder.exists()) {
+            System.err.println(Reports.details(JobReader.read(folder)));
+        }
     }
 }

@@ -28,6 +28,9 @@ public final class Oriel {
     private static final List<Class<?>> COMMANDS = List.of(
             RunCommand.class, // one a line, in the order of the help
             ExampleCommand.class,
+            PsCommand.class,
+            InspectCommand.class,
+            CleanCommand.class,
             TopologyCommand.class,
             ClasspathCommand.class);
 

@@ -1,0 +1,28 @@
+package dev.oriel.cli;
+
+import dev.oriel.cli.inspect.JobReader;
+import dev.oriel.cli.inspect.JobReport;
+import dev.oriel.cli.inspect.Reports;
+import dev.oriel.internal.job.JobFolder;
+import java.nio.file.Path;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "ps", description = "List the jobs in ORIEL_DIR, live or stale, and their memory.")
+final class PsCommand implements Runnable {
+    @Option(names = "--json", description = "Print an array of what inspect --json prints.")
+    private boolean json;
+
+    @Override
+    public void run() {
+        Path base = JobFolder.defaultBase();
+        List<JobReport> jobs =
+                JobFolder.list(base).stream().map(JobReader::read).toList();
+        if (json) {
+            System.out.println(Reports.json(jobs));
+        } else {
+            System.out.print(jobs.isEmpty() ? "No jobs in " + base + "\n" : Reports.list(jobs));
+        }
+    }
+}
