@@ -92,8 +92,12 @@ public final class Collectives {
         long done = 0;
         do {
             long bytes = send(signature, buffer, done, rank == root);
-            if (rank != root) {
-                Transfer.get(meeting.payload(root), buffer, done, bytes);
+            try {
+                if (rank != root) {
+                    Transfer.get(meeting.payload(root), buffer, done, bytes);
+                }
+            } catch (RuntimeException e) {
+                throw lostBuffer(e, done + bytes < buffer.byteSize());
             }
             done += bytes;
         } while (done < buffer.byteSize());
@@ -123,7 +127,11 @@ public final class Collectives {
                 for (int peer = 1; peer < size; peer++) {
                     Reduction.combine(partialResult.address(), Memory.ALL, meeting.payload(peer), count, type, op);
                 }
-                Transfer.get(partialResult.address(), count, type, receive, done, count, type);
+                try {
+                    Transfer.get(partialResult.address(), count, type, receive, done, count, type);
+                } catch (RuntimeException e) {
+                    throw lostBuffer(e, done + bytes < send.byteSize());
+                }
             }
             done += bytes;
         } while (done < send.byteSize());
@@ -142,8 +150,12 @@ public final class Collectives {
         long done = 0;
         do {
             long bytes = send(signature, send, done, true);
-            for (int peer = 0; receives && peer < size; peer++) {
-                Transfer.get(meeting.payload(peer), receive, peer * send.byteSize() + done, bytes);
+            try {
+                for (int peer = 0; receives && peer < size; peer++) {
+                    Transfer.get(meeting.payload(peer), receive, peer * send.byteSize() + done, bytes);
+                }
+            } catch (RuntimeException e) {
+                throw lostBuffer(e, done + bytes < send.byteSize());
             }
             done += bytes;
         } while (done < send.byteSize());
@@ -152,8 +164,21 @@ public final class Collectives {
     /** Holds the round for the next piece of a buffer, and returns the piece's length. */
     private long send(long signature, MemorySegment buffer, long done, boolean contributes) {
         long bytes = Math.min(PAYLOAD_LENGTH, buffer.byteSize() - done);
-        meeting.meet(signature, buffer.byteSize(), 0, buffer, done, contributes ? bytes : 0, done == 0);
+        try {
+            meeting.meet(signature, buffer.byteSize(), 0, buffer, done, contributes ? bytes : 0, done == 0);
+        } catch (IllegalStateException e) { // from the copy, which comes before this rank's arrival
+            throw lostBuffer(e, true);
+        }
         return bytes;
+    }
+
+    /**
+     * Reports a buffer that another thread has closed during the call. If the peers expect another round they are told
+     * in it: else they would wait, and then take this rank's next call for the rest of this one.
+     */
+    private RmaException lostBuffer(RuntimeException cause, boolean roundsRemain) {
+        RmaException error = new RmaException(ErrorClass.BUFFER, "A buffer was closed during the call", cause);
+        return roundsRemain ? meeting.refuse(error) : error;
     }
 
     private void checkRoot(int root) {

@@ -97,10 +97,11 @@ public final class Meeting implements Party, Job.Resource {
             Memory.putLong(own, signature);
             Memory.putLong(own + COUNT_OFFSET, count);
             Memory.putLong(own + VALUE_OFFSET, value);
-        } else if (interrupted && (Memory.getLong(own) != signature || Memory.getLong(own + COUNT_OFFSET) != count)) {
+        } else if (interrupted && !(isOwnCall(signature, count, value) && isOwnPayload(payload, offset, bytes))) {
             throw new RmaException(
                     ErrorClass.NOT_SAME,
-                    "This rank was interrupted in " + Call.method(Memory.getLong(own)) + "; repeat that call first");
+                    "This rank was interrupted in " + Call.method(Memory.getLong(own))
+                            + "; repeat that call first, with the same arguments");
         }
         if (Trace.ON) {
             trace(TraceEvent.COLLECTIVE, barrier.nextRound());
@@ -115,6 +116,19 @@ public final class Meeting implements Party, Job.Resource {
             trace(TraceEvent.PASSED, barrier.nextRound() - 1);
         }
         checkAllAgree();
+    }
+
+    /** Peers may have read an interrupted call already, so what finishes it must bring the very same. */
+    private boolean isOwnCall(long signature, long count, long value) {
+        long own = call(members.rank());
+        return Memory.getLong(own) == signature
+                && Memory.getLong(own + COUNT_OFFSET) == count
+                && Memory.getLong(own + VALUE_OFFSET) == value;
+    }
+
+    private boolean isOwnPayload(MemorySegment payload, long offset, long bytes) {
+        long own = payload(members.rank());
+        return MemorySegment.mismatch(payload, offset, offset + bytes, Memory.ALL, own, own + bytes) < 0;
     }
 
     /** Records a round of this communicator. */

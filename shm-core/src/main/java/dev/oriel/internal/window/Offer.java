@@ -40,7 +40,9 @@ record Offer(
         putText(out, spec.name()).putLong(spec.schema()).put(flag(spec.nonContiguous()));
         out.putLong(spec.alignment()).put(flag(spec.prefault())).put(flag(spec.hugePages()));
         putText(out, source == null ? "" : source.fileName()).putLong(source == null ? 0 : source.offset());
-        meeting.meet(call.signature(), 0, id, MemorySegment.ofArray(out.array()), 0, MAX_LENGTH, true);
+        // The round that can be interrupted carries nothing, so a repeated call never builds on an earlier offer.
+        meeting.meet(call.signature(), 0, true);
+        meeting.meet(call.signature(), 0, id, MemorySegment.ofArray(out.array()), 0, MAX_LENGTH, false);
         List<Offer> offers = new ArrayList<>();
         for (int rank = 0; rank < meeting.members().size(); rank++) {
             offers.add(read(ByteBuffer.wrap(meeting.bytes(rank, MAX_LENGTH)), meeting.value(rank)));
