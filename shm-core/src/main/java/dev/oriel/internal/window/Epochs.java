@@ -34,20 +34,17 @@ final class Epochs {
     }
 
     void checkAccess(Part part) {
-        if (part.access == Part.NO_ACCESS && state != FENCE_ACTIVE) {
-            activateFence(part);
+        if (part.access == Part.NO_ACCESS && state == NONE) {
+            throw noAccess(part);
         }
     }
 
-    private void activateFence(Part part) {
-        if (state != FENCED && state != FENCE_ACTIVE) {
-            throw misuse("No epoch gives access to rank " + part.rank + ": call fence, lock it, or start with it");
-        }
-        state = FENCE_ACTIVE;
+    private static RmaException noAccess(Part part) {
+        return misuse("No epoch gives access to rank " + part.rank + ": call fence, lock it, or start with it");
     }
 
-    /** Notes an operation on no target, which still has to be completed by a fence. */
-    void accessNothing() {
+    /** Notes an operation that was not refused. After a fence it opens an epoch, which only a fence can close. */
+    void noteOperation() {
         if (state == FENCED) {
             state = FENCE_ACTIVE;
         }

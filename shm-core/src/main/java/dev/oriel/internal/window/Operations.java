@@ -55,7 +55,7 @@ public final class Operations {
         if (!isNull(target)) {
             return false;
         }
-        epochs.accessNothing();
+        epochs.noteOperation();
         return true;
     }
 
@@ -105,19 +105,26 @@ public final class Operations {
             return NOWHERE + Long.BYTES;
         }
         long address = access(TraceEvent.PUT, addressing.part(target), disp, bytes);
+        epochs.noteOperation();
         epochs.noteStore();
         return address;
     }
 
     /** Returns where to load a primitive. */
     public long loadAddress(int target, long disp, int bytes) {
-        return isNullInEpoch(target) ? NOWHERE : access(TraceEvent.GET, addressing.part(target), disp, bytes);
+        if (isNullInEpoch(target)) {
+            return NOWHERE;
+        }
+        long address = access(TraceEvent.GET, addressing.part(target), disp, bytes);
+        epochs.noteOperation();
+        return address;
     }
 
     public void put(int target, long disp, MemorySegment origin, long originOffset, long bytes) {
         if (!isNullInEpoch(target)) {
             Part part = addressing.part(target);
             Transfer.put(access(TraceEvent.PUT, part, disp, length(bytes)), origin, originOffset, bytes);
+            epochs.noteOperation();
             epochs.noteStore();
         }
     }
@@ -141,6 +148,7 @@ public final class Operations {
                     originOffset,
                     originCount,
                     originType);
+            epochs.noteOperation();
             epochs.noteStore();
         }
     }
@@ -149,6 +157,7 @@ public final class Operations {
         if (!isNullInEpoch(target)) {
             Part part = addressing.part(target);
             Transfer.get(access(TraceEvent.GET, part, disp, length(bytes)), origin, originOffset, bytes);
+            epochs.noteOperation();
         }
     }
 
@@ -171,6 +180,7 @@ public final class Operations {
                     originOffset,
                     originCount,
                     originType);
+            epochs.noteOperation();
         }
     }
 
@@ -197,6 +207,7 @@ public final class Operations {
                     originCount,
                     originType,
                     op);
+            epochs.noteOperation();
             epochs.noteStore();
         }
     }
@@ -232,6 +243,7 @@ public final class Operations {
                     resultCount,
                     resultType,
                     op);
+            epochs.noteOperation();
             epochs.noteStore();
         }
     }
