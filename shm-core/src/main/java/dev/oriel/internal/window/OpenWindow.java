@@ -194,8 +194,8 @@ public final class OpenWindow implements Job.Resource, Repair.Restartable {
         }
         try {
             PublicCopy copy = memory.publicCopy();
-            if (copy != null && copy.isUsable()) {
-                copy.refresh();
+            if (copy != null) {
+                copy.close();
             }
         } finally {
             leave();

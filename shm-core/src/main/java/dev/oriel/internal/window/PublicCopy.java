@@ -21,6 +21,7 @@ final class PublicCopy {
     private final long copy;
     private final long shadow;
     private final long bytes;
+    private boolean closed;
 
     PublicCopy(MemorySegment buffer, long address) {
         this.buffer = buffer;
@@ -39,8 +40,15 @@ final class PublicCopy {
         Buffers.check("window's memory", buffer, true);
     }
 
-    boolean isUsable() {
-        return buffer.scope().isAlive() && buffer.isAccessibleBy(Thread.currentThread());
+    /** Gives the buffer its final contents. A thread that reconciled later would compare it with blank pages. */
+    synchronized void close() {
+        try {
+            if (buffer.scope().isAlive() && buffer.isAccessibleBy(Thread.currentThread())) {
+                refresh();
+            }
+        } finally {
+            closed = true;
+        }
     }
 
     /** Carries the owner's stores to the public copy. */
@@ -54,6 +62,9 @@ final class PublicCopy {
     }
 
     private void carry(MemorySegment from, long fromBase, MemorySegment to, long toBase) {
+        if (closed) {
+            return;
+        }
         long words = bytes & -Long.BYTES;
         long at = 0;
         while (at < words) {
