@@ -1,0 +1,220 @@
+package dev.oriel.conformance;
+
+import static dev.oriel.conformance.Fixtures.doubles;
+import static dev.oriel.conformance.Fixtures.filled;
+import static dev.oriel.conformance.Fixtures.inTurn;
+import static dev.oriel.conformance.Fixtures.ints;
+import static dev.oriel.conformance.Fixtures.jobFiles;
+import static dev.oriel.conformance.Fixtures.longs;
+import static dev.oriel.conformance.Fixtures.longsOf;
+import static dev.oriel.conformance.Fixtures.others;
+import static dev.oriel.conformance.Fixtures.refused;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.oriel.Communicator;
+import dev.oriel.Datatype;
+import dev.oriel.ErrorClass;
+import dev.oriel.Op;
+import dev.oriel.Window;
+import dev.oriel.testing.Ranks;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.LongStream;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CollectiveTest {
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 5, 8})
+    void singleValuesReachEveryRank(int size) {
+        Ranks.run(size, comm -> {
+            for (int round = 0; round < 50; round++) {
+                int root = round % size;
+                long own = round + comm.rank();
+                long[] all = LongStream.range(round, round + size).toArray();
+                assertThat(comm.broadcastLong(root, own)).isEqualTo(all[root]);
+                assertThat(comm.broadcastDouble(root, own + 0.5)).isEqualTo(all[root] + 0.5);
+                assertThat(comm.allReduceLong(own, Op.SUM))
+                        .isEqualTo(Arrays.stream(all).sum());
+                assertThat(comm.allReduceDouble(own, Op.MAX)).isEqualTo((double) all[size - 1]);
+                assertThat(comm.allGatherLong(own)).isEqualTo(all);
+                assertThat(comm.allGatherDouble(own))
+                        .isEqualTo(Arrays.stream(all).asDoubleStream().toArray());
+            }
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, 3", "3, 0", "3, 1", "3, 512", "4, 513", "2, 5000"})
+    void segmentsOfAnyLengthReachTheRootOrEveryRank(int size, int count) {
+        Ranks.run(size, comm -> {
+            int root = size - 1;
+            boolean isRoot = comm.rank() == root;
+            long[] all = LongStream.range(0, (long) size * count).toArray();
+            long[] own = Arrays.copyOfRange(all, comm.rank() * count, (comm.rank() + 1) * count);
+            long[] sums = LongStream.range(0, count)
+                    .map(i -> size * i + (long) count * size * root / 2)
+                    .toArray();
+
+            long[] received = own.clone();
+            comm.broadcast(root, longs(received));
+            assertThat(received).isEqualTo(Arrays.copyOfRange(all, root * count, all.length));
+            received = new long[isRoot ? count : 0];
+            comm.reduce(root, longs(own), longs(received), Datatype.LONG, Op.SUM);
+            assertThat(received).isEqualTo(isRoot ? sums : new long[0]);
+            received = own.clone();
+            comm.allReduce(longs(received), longs(received), Datatype.LONG, Op.SUM);
+            assertThat(received).isEqualTo(sums);
+            received = new long[all.length];
+            comm.gather(root, longs(own), longs(received));
+            assertThat(received).isEqualTo(isRoot ? all : new long[all.length]);
+            MemorySegment inPlace = Arena.ofAuto().allocate(JAVA_LONG, all.length);
+            comm.allGather(inPlace.asSlice(8L * comm.rank() * count, 8L * count).copyFrom(longs(own)), inPlace);
+            assertThat(longsOf(inPlace)).isEqualTo(all);
+        });
+    }
+
+    @Test
+    void floatingPointSumsAreFoldedInRankOrderOnEveryRank() {
+        Ranks.run(5, comm -> {
+            double[] expected = terms(0);
+            for (int rank = 1; rank < comm.size(); rank++) {
+                double[] terms = terms(rank);
+                Arrays.setAll(expected, i -> expected[i] + terms[i]);
+            }
+            double[] own = terms(comm.rank());
+            double[] sums = new double[own.length];
+            comm.allReduce(doubles(own), doubles(sums), Datatype.DOUBLE, Op.SUM);
+            assertThat(sums).isEqualTo(expected);
+            for (int i = 0; i < 50; i++) {
+                assertThat(comm.allReduceDouble(own[i], Op.SUM)).isEqualTo(expected[i]);
+            }
+        });
+    }
+
+    private static double[] terms(int rank) {
+        Random random = new Random(rank);
+        return random.doubles(1000, -1, 1)
+                .map(term -> Math.scalb(term, random.nextInt(40)))
+                .toArray();
+    }
+
+    @Test
+    void aReductionOfPairsFindsTheFirstRankWithTheExtremeValue() {
+        Ranks.run(4, comm -> {
+            MemorySegment pair = longs(Double.doubleToLongBits(comm.rank() % 2), comm.rank());
+            comm.allReduce(pair, pair, Datatype.DOUBLE_INT, Op.MAXLOC);
+            assertThat(longsOf(pair)).containsExactly(Double.doubleToLongBits(1), 1);
+        });
+    }
+
+    @Test
+    void ranksThatDisagreeAllGetAnErrorAndNoData() {
+        Ranks.run(3, comm -> {
+            boolean odd = comm.rank() == 2;
+            MemorySegment in = filled(2, comm.rank());
+            MemorySegment out = filled(6, -1);
+            ThrowingCallable different = odd ? comm::barrier : () -> comm.allGather(in, out);
+            refused(ErrorClass.NOT_SAME, different, "allGather", "rank 2 barrier");
+            refused(ErrorClass.ROOT, () -> comm.broadcastLong(odd ? 1 : 0, 5), "0 on rank 0", "1 on rank 2");
+            refused(ErrorClass.COUNT, () -> comm.broadcast(0, odd ? longs(0) : in), "16 on rank 0", "8 on rank 2");
+            refused(ErrorClass.OP, () -> comm.allReduceLong(1, odd ? Op.MAX : Op.SUM), "SUM", "MAX");
+            refused(ErrorClass.TYPE, () -> comm.allReduce(in, out, odd ? Datatype.DOUBLE : Datatype.LONG, Op.SUM));
+            assertThat(longsOf(in)).containsOnly(comm.rank());
+            assertThat(longsOf(out)).containsOnly(-1);
+            assertThat(comm.allReduceLong(1, Op.SUM)).isEqualTo(3);
+        });
+    }
+
+    @Test
+    void oneRanksBadArgumentFailsTheCallOnAll() {
+        Ranks.run(3, comm -> {
+            boolean odd = comm.rank() == 1;
+            MemorySegment out = filled(3, -1);
+            Datatype derived = Datatype.contiguous(1, Datatype.LONG);
+            refused(ErrorClass.ROOT, () -> comm.broadcastDouble(odd ? 3 : 0, 1), "root 3", "0 to 2");
+            refused(ErrorClass.OP, () -> comm.allReduceLong(1, odd ? Op.REPLACE : Op.SUM), "REPLACE");
+            refused(ErrorClass.OP, () -> comm.allReduceDouble(1, odd ? Op.BOR : Op.SUM), "BOR");
+            refused(ErrorClass.TYPE, () -> comm.allReduce(longs(1), out, odd ? derived : Datatype.LONG, Op.SUM));
+            refused(ErrorClass.COUNT, () -> comm.allReduce(odd ? ints(1) : longs(1), out, Datatype.LONG, Op.SUM), "4");
+            refused(ErrorClass.TRUNCATE, () -> comm.gather(1, longs(1), out.asSlice(8)), "16 bytes");
+            refused(ErrorClass.BUFFER, () -> comm.broadcast(0, odd ? out.asReadOnly() : out));
+            refused(ErrorClass.BUFFER, () -> comm.allGather(out.asSlice(0, 8), out), "overlaps");
+            assertThat(longsOf(out)).containsOnly(-1);
+            assertThat(comm.allReduceLong(1, Op.SUM)).isEqualTo(3);
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 2, 3, 4})
+    void aBufferThatIsClosedDuringACallFailsItOnAll(int form) {
+        Ranks.run(2, comm -> {
+            Arena arena = Arena.ofShared();
+            MemorySegment lasting = filled(4096, 1);
+            MemorySegment closing = arena.allocate(lasting.byteSize());
+            Runnable call = List.<Runnable>of(
+                            () -> comm.broadcast(0, closing),
+                            () -> comm.broadcast(1, closing),
+                            () -> comm.allReduce(closing, lasting, Datatype.LONG, Op.SUM),
+                            () -> comm.allReduce(lasting, closing, Datatype.LONG, Op.SUM),
+                            () -> comm.allGather(lasting.asSlice(0, lasting.byteSize() / 2), closing))
+                    .get(form);
+            try (Communicator side = comm.duplicate()) {
+                if (comm.rank() == 0) {
+                    Background<Boolean> blocked = Background.blockedIn(call);
+                    arena.close();
+                    side.barrier();
+                    refused(ErrorClass.BUFFER, blocked::result);
+                    comm.barrier();
+                } else {
+                    side.barrier();
+                    refused(ErrorClass.BUFFER, call::run, "rank 0");
+                    comm.barrier();
+                    arena.close();
+                }
+            }
+        });
+    }
+
+    @Test
+    void splitOrdersByKeyAndThenByRank() {
+        Ranks.run(6, comm -> {
+            List<Path> before = jobFiles(comm);
+            try (Communicator half = comm.split(comm.rank() % 2 - 1, comm.rank() < 4 ? 5 : -5);
+                    Communicator alone = half.split(half.rank(), 0)) {
+                long parity = comm.rank() % 2;
+                assertThat(half.allGatherLong(comm.rank())).containsExactly(4 + parity, parity, 2 + parity);
+                assertThat(alone.allGatherLong(comm.rank())).containsExactly(comm.rank());
+            }
+            assertThat(jobFiles(comm)).isEqualTo(before);
+        });
+    }
+
+    @Test
+    void aDuplicateHasCallsOfItsOwnAndItsWindowsOutliveIt() {
+        Ranks.run(2, comm -> {
+            Communicator twin = comm.duplicate();
+            Background.onThreads(Thread.ofPlatform(), 2, index -> {
+                for (int i = 0; i < 500; i++) {
+                    assertThat((index == 0 ? comm : twin).allReduceLong(index + 1, Op.SUM))
+                            .isEqualTo(2L * index + 2);
+                }
+            });
+            Window window = Window.allocate(twin, 8, 8);
+            inTurn(comm, 0, twin::close);
+            refused(comm.rank() == 0 ? ErrorClass.COMM : ErrorClass.PROC_FAILED, twin::barrier, "closed");
+            twin.close();
+            EpochKind.FENCE.run(window, others(comm), others(comm), target -> window.putLong(target, 0, 4));
+            assertThat(longsOf(window.local())).containsExactly(4);
+            window.free();
+        });
+    }
+}

@@ -1,0 +1,204 @@
+package dev.oriel.conformance;
+
+import static dev.oriel.LockType.EXCLUSIVE;
+import static dev.oriel.Window.PROC_NULL;
+import static dev.oriel.conformance.Fixtures.filled;
+import static dev.oriel.conformance.Fixtures.inTurn;
+import static dev.oriel.conformance.Fixtures.inWindow;
+import static dev.oriel.conformance.Fixtures.longs;
+import static dev.oriel.conformance.Fixtures.longsOf;
+import static dev.oriel.conformance.Fixtures.next;
+import static dev.oriel.conformance.Fixtures.others;
+import static dev.oriel.conformance.Fixtures.refused;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.oriel.Comparison;
+import dev.oriel.ErrorClass;
+import dev.oriel.Group;
+import dev.oriel.MemoryModel;
+import dev.oriel.Op;
+import dev.oriel.Window;
+import dev.oriel.testing.Ranks;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class CreatedWindowTest {
+    @Test
+    void anyBufferKeepsItsContentsAndEndsUpWithTheFinalOnes() {
+        Ranks.run(4, comm -> {
+            try (Arena arena = Arena.ofConfined()) {
+                MemorySegment block = comm.allocator().allocate(24);
+                MemorySegment buffer = List.of(
+                                block.asSlice(8),
+                                MemorySegment.ofArray(new double[2]),
+                                MemorySegment.ofBuffer(ByteBuffer.allocateDirect(16)),
+                                arena.allocate(16))
+                        .get(comm.rank());
+                buffer.copyFrom(longs(100 + comm.rank(), 0));
+                Window window = Window.create(comm, buffer, 8);
+                assertThat(window.model()).isEqualTo(comm.rank() == 0 ? MemoryModel.UNIFIED : MemoryModel.SEPARATE);
+                assertThat(window.local()).isSameAs(buffer);
+                window.lock(next(comm), EXCLUSIVE);
+                window.putLong(next(comm), 1, -window.getLong(next(comm), 0));
+                window.unlock(next(comm));
+                window.free();
+                assertThat(longsOf(buffer)).containsExactly(100 + comm.rank(), -100 - comm.rank());
+                comm.allocator().free(block);
+            }
+        });
+    }
+
+    @Test
+    void aQueryGivesThePeersOwnMemoryOrNothing() {
+        Ranks.run(4, comm -> {
+            Exposure mixed = Exposure.of(comm, Exposure.Kind.MIXED, 8);
+            mixed.memory().copyFrom(longs(100 + comm.rank()));
+            mixed.window().fence();
+            int peer = (comm.rank() + 2) % 4;
+            assertThat(longsOf(mixed.window().sharedQuery(peer)))
+                    .isEqualTo(peer % 2 == 0 ? new long[0] : new long[] {100 + peer});
+            assertThat(longsOf(mixed.window().sharedQuery(PROC_NULL))).containsExactly(comm.rank() == 0 ? 100 : 101);
+            mixed.free();
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void localStoresAndRemoteUpdatesOfNeighbouringBytesAreAllKept(EpochKind epoch) {
+        Ranks.run(2, comm -> {
+            byte[] buffer = new byte[1003];
+            byte[] expected = new byte[buffer.length];
+            Window window = Window.create(comm, MemorySegment.ofArray(buffer), 1);
+            for (int round = 1; round <= 20; round++) {
+                byte value = (byte) round;
+                epoch.run(window, others(comm), others(comm), target -> {
+                    for (int at = 0; at + 1 < buffer.length; at += 2) {
+                        buffer[at] = value;
+                        window.putByte(target, at + 1, (byte) -value);
+                        expected[at] = value;
+                        expected[at + 1] = (byte) -value;
+                        if (at % 100 == 0) {
+                            window.sync();
+                        }
+                    }
+                });
+                assertThat(buffer).isEqualTo(expected);
+            }
+            window.free();
+        });
+    }
+
+    @Test
+    void lockingOnesOwnPartReconcilesIt() {
+        Ranks.run(2, comm -> {
+            long[] buffer = new long[2];
+            Window window = Window.create(comm, longs(buffer), 8);
+            inTurn(comm, 1, () -> window.fetchAndOpLong(0, 0, 5, Op.SUM));
+            inTurn(comm, 0, () -> {
+                window.lock(0, EXCLUSIVE);
+                buffer[1] = buffer[0] + 1;
+                window.unlock(0);
+            });
+            assertThat(window.getLongAcquire(0, 1)).isEqualTo(6);
+            window.free();
+        });
+    }
+
+    @Test
+    void partOfAnotherWindowIsExposedInPlaceWithLocksAndEpochsOfItsOwn() {
+        inWindow(2, 1024, (comm, outer) -> {
+            Window inner = Window.create(comm, outer.local().asSlice(4104, 16), 8);
+            assertThat(inner.model()).isEqualTo(MemoryModel.UNIFIED);
+            outer.lock(next(comm), EXCLUSIVE);
+            refused(ErrorClass.RMA_SYNC, () -> inner.putLong(next(comm), 1, 42));
+            inner.lock(next(comm), EXCLUSIVE);
+            inner.putLong(next(comm), 1, 42);
+            inner.unlock(next(comm));
+            refused(ErrorClass.RMA_RANGE, () -> inner.getLongAcquire(next(comm), 2), "16 bytes");
+            inner.free();
+            assertThat(outer.getLong(next(comm), 514)).isEqualTo(42);
+            outer.unlock(next(comm));
+        });
+    }
+
+    @Test
+    void aWindowOutlivesTheOneWhoseMemoryItExposes() {
+        Ranks.run(2, comm -> {
+            Window outer = Window.allocateShared(comm, 8, 8);
+            outer.local().copyFrom(longs(3));
+            Window inner = Window.create(comm, outer.local(), 8);
+            outer.free();
+            assertThat(inner.fetchAndOpLong(next(comm), 0, 1, Op.SUM)).isEqualTo(3);
+            inner.free();
+        });
+    }
+
+    @Test
+    void aBlockCannotBeFreedUntilEveryWindowOverItIs() {
+        Ranks.run(2, comm -> {
+            MemorySegment block = comm.allocator().allocate(8);
+            for (Window window : List.of(Window.create(comm, block, 8), Window.create(comm, block, 8))) {
+                refused(ErrorClass.BASE, () -> comm.allocator().free(block));
+                window.fetchAndOpLong(next(comm), 0, 1, Op.SUM);
+                window.free();
+            }
+            assertThat(longsOf(block)).containsExactly(2);
+            comm.allocator().free(block);
+        });
+    }
+
+    @Test
+    void memoryThatItsOwnerHasTakenBackIsOutOfReach() {
+        Ranks.run(2, comm -> {
+            MemorySegment block = comm.allocator().allocate(8);
+            Window window = Window.create(comm, block, 8);
+            inTurn(comm, 0, window::close);
+            inTurn(comm, 1, () -> refused(ErrorClass.PROC_FAILED, () -> window.putLongRelease(0, 0, 1), "closed"));
+            assertThat(longsOf(block)).containsExactly(0);
+            window.close();
+            comm.allocator().free(block);
+        });
+    }
+
+    @Test
+    void closingWhileAnotherThreadReconcilesLeavesTheBufferAlone() {
+        Ranks.run(1, comm -> {
+            for (int round = 0; round < 50; round++) {
+                MemorySegment buffer = filled(4096, 1);
+                Window window = Window.create(comm, buffer, 8);
+                AtomicLong stored = new AtomicLong();
+                Background<Boolean> owner = Background.run(Thread.ofPlatform(), () -> {
+                    while (true) {
+                        buffer.copyFrom(filled(4096, stored.incrementAndGet()));
+                        window.sync();
+                        assertThat(buffer.mismatch(filled(4096, stored.get()))).isEqualTo(-1);
+                    }
+                });
+                window.awaitSignal(0, 0, Comparison.GT, 1, Window.ANY_SOURCE);
+                window.close();
+                refused(ErrorClass.WIN, owner::result);
+            }
+        });
+    }
+
+    @Test
+    void aBufferThatIsClosedTooEarlyGivesAnError() {
+        Ranks.run(1, comm -> {
+            Window window;
+            try (Arena arena = Arena.ofShared()) {
+                window = Window.create(comm, arena.allocate(64), 1);
+            }
+            refused(ErrorClass.BUFFER, window::fence);
+            refused(ErrorClass.BUFFER, window::sync);
+            refused(ErrorClass.BUFFER, window::lockAll);
+            assertThat(window.lockHolders(0)).isEqualTo(Group.of());
+            window.close();
+        });
+    }
+}
