@@ -1,6 +1,7 @@
 package dev.oriel.examples.market;
 
 import dev.oriel.Communicator;
+import dev.oriel.RmaException;
 import dev.oriel.examples.Example;
 import dev.oriel.examples.Options;
 import dev.oriel.examples.UsageException;
@@ -39,15 +40,24 @@ public final class MarketData implements Example {
                     Status status = new Status(comm)) {
                 status.increment(drill, Word.STARTS);
                 runDrill(job, status, readers);
+            } catch (RmaException e) {
+                System.err.println("The drill has failed: " + e.getMessage());
+                job.close();
+                return Math.max(1, job.await());
             }
             return job.await();
         }
     }
 
     private void runDrill(RunningJob job, Status status, int readers) {
+        for (int service = 0; service <= readers; service++) {
+            status.awaitStart(service, 1);
+        }
         letAllRead(status, readers);
+
         kill(job, VICTIM);
         job.restart(VICTIM);
+        status.awaitStart(VICTIM, 2);
         letAllRead(status, readers);
 
         status.set(Publisher.RANK, Word.ORDER, Publisher.STALL);
@@ -87,7 +97,7 @@ public final class MarketData implements Example {
         try (Communicator comm = Communicator.open(variable("ORIEL_JOB"), rank, drill + 1);
                 Book book = new Book(comm);
                 Status status = new Status(comm)) {
-            status.awaitAtLeast(drill, Word.STARTS, 1);
+            status.awaitStart(drill, 1);
             status.increment(rank, Word.STARTS);
             if (rank == Publisher.RANK) {
                 Publisher.run(book, status, pauseNanos);

@@ -59,7 +59,7 @@ final class Status implements AutoCloseable {
 
     /** Waits for a word to change, and returns it. Throws {@code RankFailedException} if its service is down. */
     long awaitChangeWhileUp(int service, Word word, long seen) {
-        return window.awaitSignal(service, disp(word), Comparison.NE, seen, service);
+        return window.awaitSignal(service, disp(word), Comparison.NE, seen, service, PATIENCE);
     }
 
     /** Waits for a word to change, even across a restart of its service, and returns it. */
@@ -67,10 +67,15 @@ final class Status implements AutoCloseable {
         return window.awaitSignal(service, disp(word), Comparison.NE, seen, Window.ANY_SOURCE, PATIENCE);
     }
 
-    /** Waits, for as long as a word keeps changing, until it has reached the goal. */
+    /** Waits until a service has been started so many times. */
+    void awaitStart(int service, long starts) {
+        window.awaitSignal(service, disp(Word.STARTS), Comparison.GE, starts, Window.ANY_SOURCE, PATIENCE);
+    }
+
+    /** Waits, for as long as the service is up and its word keeps changing, until that has reached the goal. */
     void awaitAtLeast(int service, Word word, long goal) {
         for (long seen = get(service, word); seen < goal; ) {
-            seen = awaitChange(service, word, seen);
+            seen = awaitChangeWhileUp(service, word, seen);
         }
     }
 
