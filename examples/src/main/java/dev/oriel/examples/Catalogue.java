@@ -1,6 +1,7 @@
 package dev.oriel.examples;
 
 import dev.oriel.examples.bfs.BreadthFirstSearch;
+import dev.oriel.examples.cache.CacheClients;
 import dev.oriel.examples.epochs.Epochs;
 import dev.oriel.examples.hashtable.CountKeys;
 import dev.oriel.examples.market.MarketData;
@@ -20,6 +21,7 @@ public final class Catalogue {
             new Entry("bfs", 4, BreadthFirstSearch::new, "Breadth-first search over a partitioned graph"),
             new Entry("matrix", 4, MatrixProduct::new, "A matrix product on global arrays, with a work counter"),
             new Entry("market", 2, MarketData::new, "A market-data book whose services are killed and restarted"),
+            new Entry("cache", 4, CacheClients::new, "A cache for the thread pools of several JVMs"),
             new Entry("table", 4, SharedTable::new, "One read-only table for all ranks, and the memory saved"));
 
     /** An example, with the number of ranks that it gets unless the user says otherwise. */
