@@ -212,7 +212,11 @@ public final class Attendance implements Party {
     @Override
     public void checkOpen() {
         if (closed) {
-            throw new RmaException(ErrorClass.WIN, "The window is closed");
+            throw closedError();
         }
+    }
+
+    public static RmaException closedError() {
+        return new RmaException(ErrorClass.WIN, "The window is closed");
     }
 }

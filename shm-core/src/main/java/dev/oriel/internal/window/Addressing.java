@@ -2,31 +2,20 @@ package dev.oriel.internal.window;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
-import dev.oriel.internal.job.Membership;
 import dev.oriel.internal.sync.Attendance;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a target and a displacement into an address, or refuses them. No raw access bypasses it. */
+/**
+ * Turns a target and a displacement into an address, or refuses them. Only a primitive that {@link Part#hasWordAt}
+ * admits bypasses it.
+ */
 final class Addressing {
     private final Attendance attendance;
-    private final Part[] parts;
     private final @Nullable Regions regions;
 
-    Addressing(Attendance attendance, Part[] parts, @Nullable Regions regions) {
+    Addressing(Attendance attendance, @Nullable Regions regions) {
         this.attendance = attendance;
-        this.parts = parts;
         this.regions = regions;
-    }
-
-    /**
-     * Returns a target of the open window. Its volatile read also keeps the JIT from hoisting accesses out of loops.
-     */
-    Part part(int target) {
-        attendance.checkOpen();
-        if (target < 0 || target >= parts.length) {
-            throw Membership.noSuchRank(target, parts.length);
-        }
-        return parts[target];
     }
 
     /**

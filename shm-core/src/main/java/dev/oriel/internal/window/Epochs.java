@@ -2,8 +2,6 @@ package dev.oriel.internal.window;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
-import java.lang.invoke.VarHandle;
-import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Which epochs this process has open on a window, and so what it may do. {@link ActiveTarget} and {@link PassiveTarget}
@@ -25,10 +23,6 @@ final class Epochs {
     /** The target locked last, or -1 if it is known that none is. A count would cost every lock an atomic update. */
     int lockHint = -1;
 
-    private final AtomicLong firstFlusher = new AtomicLong();
-    private long flusher;
-    private boolean unflushed = true;
-
     Epochs(Part[] parts) {
         this.parts = parts;
     }
@@ -39,6 +33,15 @@ final class Epochs {
         }
     }
 
+    /** Checks for an epoch and notes the operation in one step, for one that nothing else can refuse. */
+    boolean admits(Part part) {
+        if (part.access != Part.NO_ACCESS) {
+            return true;
+        }
+        noteOperation();
+        return state != NONE;
+    }
+
     private static RmaException noAccess(Part part) {
         return misuse("No epoch gives access to rank " + part.rank + ": call fence, lock it, or start with it");
     }
@@ -47,12 +50,6 @@ final class Epochs {
     void noteOperation() {
         if (state == FENCED) {
             state = FENCE_ACTIVE;
-        }
-    }
-
-    void checkLocked(Part part, String call) {
-        if (part.access < Part.SHARED) {
-            throw misuse(call + " needs a lock on rank " + part.rank + ", and this process holds none");
         }
     }
 
@@ -104,32 +101,6 @@ final class Epochs {
     void checkNotPosted(String call) {
         if (posted) {
             throw misuse("Cannot " + call + " between post and await");
-        }
-    }
-
-    /** Notes a plain store, which the next flush has to fence. Looks first, so that threads can share the line. */
-    void noteStore() {
-        if (!unflushed) {
-            unflushed = true;
-        }
-    }
-
-    /**
-     * Completes this thread's operations. Gets and atomics need no fence, so it is skipped if nothing was stored. Only
-     * one thread may reason so, the first to flush: another's fence would not have drained its stores.
-     */
-    void flush() {
-        long thread = Thread.currentThread().threadId();
-        if (thread != flusher) {
-            if (flusher == 0 && firstFlusher.compareAndSet(0, thread)) {
-                flusher = thread;
-            }
-            VarHandle.fullFence();
-        } else if (unflushed) {
-            unflushed = false;
-            VarHandle.fullFence();
-        } else {
-            VarHandle.acquireFence();
         }
     }
 

@@ -45,12 +45,12 @@ public final class OpenWindow implements Job.Resource, Repair.Restartable {
         attendance = new Attendance(members, memory.control(), memory.header().id());
         trace = new WindowTrace(members, attendance.id());
         regions = memory.header().flavor() == Flavor.DYNAMIC ? new Regions(attendance, memory, heap, trace) : null;
-        addressing = new Addressing(attendance, memory.parts(), regions);
+        addressing = new Addressing(attendance, regions);
         Epochs epochs = new Epochs(memory.parts());
         Locks locks = new Locks(attendance);
         threadLocks = new ThreadLocks(attendance, locks);
         active = new ActiveTarget(attendance, epochs, memory.publicCopy(), trace);
-        passive = new PassiveTarget(attendance, addressing, epochs, locks, memory.publicCopy(), trace);
+        passive = new PassiveTarget(attendance, epochs, locks, memory.publicCopy(), trace);
         operations = new Operations(attendance, addressing, epochs, trace);
         members.retain();
         if (Trace.ON) {
@@ -103,7 +103,7 @@ public final class OpenWindow implements Job.Resource, Repair.Restartable {
 
     /** Returns the address of a user's lock. It is looked up once, so the memory must last as long as the window. */
     public long lockAddress(int target, long disp) {
-        Part part = addressing.part(target);
+        Part part = Part.of(memory.parts(), target);
         Flavor flavor = memory.header().flavor();
         if (flavor == Flavor.CREATE || flavor == Flavor.DYNAMIC) {
             throw new RmaException(
@@ -121,24 +121,24 @@ public final class OpenWindow implements Job.Resource, Repair.Restartable {
     }
 
     public long bytes(int rank) {
-        return addressing.part(rank).bytes;
+        return Part.of(memory.parts(), rank).bytes;
     }
 
     public int dispUnit(int rank) {
-        return (int) addressing.part(rank).dispUnit;
+        return (int) Part.of(memory.parts(), rank).dispUnit;
     }
 
     public MemorySegment segment(int rank) {
         if (Trace.ON) {
             trace.handedOut();
         }
-        return memory.segment(addressing.part(rank));
+        return memory.segment(Part.of(memory.parts(), rank));
     }
 
     /** Returns the first part that is not empty and can be reached directly, if any. */
     public int firstSharedRank() {
         for (int rank = 0; rank < members.size(); rank++) {
-            if (memory.segment(addressing.part(rank)).byteSize() > 0) {
+            if (memory.segment(Part.of(memory.parts(), rank)).byteSize() > 0) {
                 return rank;
             }
         }
@@ -189,6 +189,7 @@ public final class OpenWindow implements Job.Resource, Repair.Restartable {
         }
         closed = true;
         attendance.markClosed();
+        Part.closeAll(memory.parts());
         if (Trace.ON) {
             trace.mark(TraceEvent.CLOSE);
         }

@@ -29,6 +29,7 @@ public final class Operations {
     private final Attendance attendance;
     private final Addressing addressing;
     private final Epochs epochs;
+    private final Part[] parts;
     private final Accumulator accumulator;
     private final Signals signals;
     private final WindowTrace trace;
@@ -37,6 +38,7 @@ public final class Operations {
         this.attendance = attendance;
         this.addressing = addressing;
         this.epochs = epochs;
+        parts = epochs.parts;
         this.trace = trace;
         accumulator = new Accumulator(new AtomicGate(attendance));
         signals = new Signals(attendance);
@@ -99,33 +101,46 @@ public final class Operations {
         return AtomicGate.key(part.rank, disp * part.dispUnit);
     }
 
-    /** Returns where to store a primitive. */
+    /** Returns where to store a primitive. The usual case is kept small, so that it is inlined everywhere. */
     public long storeAddress(int target, long disp, int bytes) {
+        if (!Trace.ON && target >= 0 && target < parts.length) {
+            Part part = parts[target];
+            if (part.hasWordAt(disp) && epochs.admits(part)) {
+                part.noteStore();
+                return part.address + disp * part.dispUnit;
+            }
+        }
         if (isNullInEpoch(target)) {
             return NOWHERE + Long.BYTES;
         }
-        long address = access(TraceEvent.PUT, addressing.part(target), disp, bytes);
-        epochs.noteOperation();
-        epochs.noteStore();
+        long address = primitive(TraceEvent.PUT, target, disp, bytes);
+        parts[target].noteStore();
         return address;
     }
 
     /** Returns where to load a primitive. */
     public long loadAddress(int target, long disp, int bytes) {
-        if (isNullInEpoch(target)) {
-            return NOWHERE;
+        if (!Trace.ON && target >= 0 && target < parts.length) {
+            Part part = parts[target];
+            if (part.hasWordAt(disp) && epochs.admits(part)) {
+                return part.address + disp * part.dispUnit;
+            }
         }
-        long address = access(TraceEvent.GET, addressing.part(target), disp, bytes);
+        return isNullInEpoch(target) ? NOWHERE : primitive(TraceEvent.GET, target, disp, bytes);
+    }
+
+    private long primitive(TraceEvent event, int target, long disp, int bytes) {
+        long address = access(event, Part.of(parts, target), disp, bytes);
         epochs.noteOperation();
         return address;
     }
 
     public void put(int target, long disp, MemorySegment origin, long originOffset, long bytes) {
         if (!isNullInEpoch(target)) {
-            Part part = addressing.part(target);
+            Part part = Part.of(parts, target);
             Transfer.put(access(TraceEvent.PUT, part, disp, length(bytes)), origin, originOffset, bytes);
             epochs.noteOperation();
-            epochs.noteStore();
+            part.noteStore();
         }
     }
 
@@ -139,7 +154,7 @@ public final class Operations {
             long originCount,
             TypeMap originType) {
         if (!isNullInEpoch(target)) {
-            Part part = addressing.part(target);
+            Part part = Part.of(parts, target);
             Transfer.put(
                     access(TraceEvent.PUT, part, disp, targetCount, targetType),
                     targetCount,
@@ -149,13 +164,13 @@ public final class Operations {
                     originCount,
                     originType);
             epochs.noteOperation();
-            epochs.noteStore();
+            part.noteStore();
         }
     }
 
     public void get(int target, long disp, MemorySegment origin, long originOffset, long bytes) {
         if (!isNullInEpoch(target)) {
-            Part part = addressing.part(target);
+            Part part = Part.of(parts, target);
             Transfer.get(access(TraceEvent.GET, part, disp, length(bytes)), origin, originOffset, bytes);
             epochs.noteOperation();
         }
@@ -171,7 +186,7 @@ public final class Operations {
             long originCount,
             TypeMap originType) {
         if (!isNullInEpoch(target)) {
-            Part part = addressing.part(target);
+            Part part = Part.of(parts, target);
             Transfer.get(
                     access(TraceEvent.GET, part, disp, targetCount, targetType),
                     targetCount,
@@ -195,7 +210,7 @@ public final class Operations {
             TypeMap originType,
             Op op) {
         if (!isNullInEpoch(target)) {
-            Part part = addressing.part(target);
+            Part part = Part.of(parts, target);
             long address = access(TraceEvent.ACCUMULATE, part, disp, targetCount, targetType);
             accumulator.accumulate(
                     address,
@@ -208,7 +223,7 @@ public final class Operations {
                     originType,
                     op);
             epochs.noteOperation();
-            epochs.noteStore();
+            part.noteStore();
         }
     }
 
@@ -227,7 +242,7 @@ public final class Operations {
             TypeMap resultType,
             Op op) {
         if (!isNullInEpoch(target)) {
-            Part part = addressing.part(target);
+            Part part = Part.of(parts, target);
             long address = access(WindowTrace.atomic(op), part, disp, targetCount, targetType);
             accumulator.getAccumulate(
                     address,
@@ -244,28 +259,28 @@ public final class Operations {
                     resultType,
                     op);
             epochs.noteOperation();
-            epochs.noteStore();
+            part.noteStore();
         }
     }
 
     public void fetchAndOp(
             int target, long disp, @Nullable MemorySegment operand, MemorySegment result, TypeMap element, Op op) {
         if (!isNull(target)) {
-            Part part = addressing.part(target);
+            Part part = Part.of(parts, target);
             long address = locateElement(part, disp, element, op);
             accumulator.getAccumulate(
                     address, key(part, disp), 1, element, operand, 0, 1, element, result, 0, 1, element, op);
-            epochs.noteStore();
+            part.noteStore();
         }
     }
 
     public void compareAndSwap(
             int target, long disp, MemorySegment expected, MemorySegment value, MemorySegment result, TypeMap element) {
         if (!isNull(target)) {
-            Part part = addressing.part(target);
+            Part part = Part.of(parts, target);
             accumulator.compareAndSwap(
                     locateElement(part, disp, element, Op.REPLACE), key(part, disp), expected, value, result, element);
-            epochs.noteStore();
+            part.noteStore();
         }
     }
 
@@ -300,7 +315,7 @@ public final class Operations {
         if (isNull(target)) {
             return 0;
         }
-        Part part = addressing.part(target);
+        Part part = Part.of(parts, target);
         return accumulator.fetchAndOpLong(element(part, disp, Long.BYTES, op), key(part, disp), operand, op);
     }
 
@@ -308,7 +323,7 @@ public final class Operations {
         if (isNull(target)) {
             return 0;
         }
-        Part part = addressing.part(target);
+        Part part = Part.of(parts, target);
         return accumulator.fetchAndOpInt(element(part, disp, Integer.BYTES, op), key(part, disp), operand, op);
     }
 
@@ -316,7 +331,7 @@ public final class Operations {
         if (isNull(target)) {
             return 0;
         }
-        Part part = addressing.part(target);
+        Part part = Part.of(parts, target);
         return accumulator.fetchAndOpShort(element(part, disp, Short.BYTES, op), key(part, disp), operand, op);
     }
 
@@ -324,7 +339,7 @@ public final class Operations {
         if (isNull(target)) {
             return 0;
         }
-        Part part = addressing.part(target);
+        Part part = Part.of(parts, target);
         return accumulator.fetchAndOpByte(element(part, disp, Byte.BYTES, op), key(part, disp), operand, op);
     }
 
@@ -332,7 +347,7 @@ public final class Operations {
         if (isNull(target)) {
             return 0;
         }
-        Part part = addressing.part(target);
+        Part part = Part.of(parts, target);
         return accumulator.fetchAndOpFloat(element(part, disp, Float.BYTES, op), key(part, disp), operand, op);
     }
 
@@ -340,7 +355,7 @@ public final class Operations {
         if (isNull(target)) {
             return 0;
         }
-        Part part = addressing.part(target);
+        Part part = Part.of(parts, target);
         return accumulator.fetchAndOpDouble(element(part, disp, Double.BYTES, op), key(part, disp), operand, op);
     }
 
@@ -348,7 +363,7 @@ public final class Operations {
         if (isNull(target)) {
             return 0;
         }
-        Part part = addressing.part(target);
+        Part part = Part.of(parts, target);
         return accumulator.compareAndSwapLong(
                 element(part, disp, Long.BYTES, Op.REPLACE), key(part, disp), expected, value);
     }
@@ -357,7 +372,7 @@ public final class Operations {
         if (isNull(target)) {
             return 0;
         }
-        Part part = addressing.part(target);
+        Part part = Part.of(parts, target);
         return accumulator.compareAndSwapInt(
                 element(part, disp, Integer.BYTES, Op.REPLACE), key(part, disp), expected, value);
     }
@@ -366,7 +381,7 @@ public final class Operations {
         if (isNull(target)) {
             return 0;
         }
-        Part part = addressing.part(target);
+        Part part = Part.of(parts, target);
         return accumulator.compareAndSwapShort(
                 element(part, disp, Short.BYTES, Op.REPLACE), key(part, disp), expected, value);
     }
@@ -375,20 +390,20 @@ public final class Operations {
         if (isNull(target)) {
             return 0;
         }
-        Part part = addressing.part(target);
+        Part part = Part.of(parts, target);
         return accumulator.compareAndSwapByte(
                 element(part, disp, Byte.BYTES, Op.REPLACE), key(part, disp), expected, value);
     }
 
     public long getLongAcquire(int target, long disp) {
-        return isNull(target) ? 0 : Memory.getLongAcquire(word(TraceEvent.ATOMIC_READ, addressing.part(target), disp));
+        return isNull(target) ? 0 : Memory.getLongAcquire(word(TraceEvent.ATOMIC_READ, Part.of(parts, target), disp));
     }
 
     public void putLongRelease(int target, long disp, long value) {
         if (!isNull(target)) {
-            Part part = addressing.part(target);
+            Part part = Part.of(parts, target);
             Memory.putLongRelease(word(TraceEvent.ATOMIC_WRITE, part, disp), value);
-            epochs.noteStore();
+            part.noteStore();
         }
     }
 
@@ -404,7 +419,7 @@ public final class Operations {
         if (isNull(target)) {
             return;
         }
-        Part part = addressing.part(target);
+        Part part = Part.of(parts, target);
         long signal = signalAddress(part, signalDisp, op);
         Transfer.put(addressing.locate(part, disp, 0, length(bytes)), origin, originOffset, bytes);
         if (Trace.ON) {
@@ -415,7 +430,7 @@ public final class Operations {
 
     public void signal(int target, long disp, long value, Op op) {
         if (!isNull(target)) {
-            Part part = addressing.part(target);
+            Part part = Part.of(parts, target);
             raise(part, signalAddress(part, disp, op), disp, value, op);
         }
     }
@@ -439,9 +454,9 @@ public final class Operations {
         if (isNull(target) || isNull(source)) {
             return 0;
         }
-        Part part = addressing.part(target);
+        Part part = Part.of(parts, target);
         long address = addressing.locateAligned(part, disp, Long.BYTES);
-        int from = source == Signals.ANY_SOURCE ? source : addressing.part(source).rank;
+        int from = source == Signals.ANY_SOURCE ? source : Part.of(parts, source).rank;
         if (Trace.ON) {
             trace.waiting(TraceEvent.Cause.SIGNAL);
         }

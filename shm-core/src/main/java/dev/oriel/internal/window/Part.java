@@ -1,7 +1,10 @@
 package dev.oriel.internal.window;
 
 import dev.oriel.internal.job.Mapping;
+import dev.oriel.internal.job.Membership;
+import dev.oriel.internal.sync.Attendance;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /** One target as this process sees it: all that an operation needs, in one object. */
@@ -32,6 +35,13 @@ final class Part {
     @Nullable
     MemorySegment segment;
 
+    /** How many displacements surely have 8 bytes behind them; none once closed, so one read answers both. */
+    private volatile long wordLimit;
+
+    private volatile boolean closed;
+    private long flusher;
+    private boolean unflushed = true;
+
     Part(
             int rank,
             Mapping mapping,
@@ -49,5 +59,64 @@ final class Part {
         this.source = source;
         dispUnit = unit;
         quickLimit = quick ? bytes / unit : -1;
+        wordLimit = quick && bytes >= Long.BYTES ? (bytes - Long.BYTES) / unit + 1 : 0;
+    }
+
+    /** Returns a target of an open window. Its volatile read also keeps the JIT from hoisting accesses out of loops. */
+    static Part of(Part[] parts, int target) {
+        if (target < 0 || target >= parts.length || parts[target].closed) {
+            throw parts[0].closed ? Attendance.closedError() : Membership.noSuchRank(target, parts.length);
+        }
+        return parts[target];
+    }
+
+    /** Closes rank 0's first: {@link #of} asks it why it refuses. */
+    static void closeAll(Part[] parts) {
+        for (Part part : parts) {
+            part.closed = true;
+            part.wordLimit = 0;
+        }
+    }
+
+    /** Returns whether the window is open and any primitive fits at the displacement. False decides nothing. */
+    boolean hasWordAt(long disp) {
+        return Long.compareUnsigned(disp, wordLimit) < 0;
+    }
+
+    void checkLocked(String call) {
+        if (access < SHARED) {
+            throw Epochs.misuse(call + " needs a lock on rank " + rank + ", and this process holds none");
+        }
+    }
+
+    /** Notes a plain store, which the next flush has to fence. Looks first, so that threads can share the line. */
+    void noteStore() {
+        if (!unflushed) {
+            unflushed = true;
+        }
+    }
+
+    /**
+     * Completes this thread's operations. Gets and atomics need no fence, so it is skipped if nothing was stored. Only
+     * one thread may reason so, the first to flush: another's fence would not have drained its stores.
+     */
+    void flush() {
+        if (Thread.currentThread().threadId() != flusher) {
+            flushOnAnyThread();
+        } else if (unflushed) {
+            unflushed = false;
+            VarHandle.fullFence();
+        } else {
+            VarHandle.acquireFence();
+        }
+    }
+
+    private void flushOnAnyThread() {
+        if (flusher == 0) {
+            synchronized (this) {
+                flusher = flusher != 0 ? flusher : Thread.currentThread().threadId();
+            }
+        }
+        VarHandle.fullFence();
     }
 }

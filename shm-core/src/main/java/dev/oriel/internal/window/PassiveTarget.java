@@ -17,7 +17,7 @@ public final class PassiveTarget {
     private static final long HOLD_AND_WAIT_NANOS = 20_000_000;
 
     private final Attendance attendance;
-    private final Addressing addressing;
+    private final Part[] parts;
     private final Epochs epochs;
     private final Locks locks;
     private final @Nullable PublicCopy copy;
@@ -25,15 +25,9 @@ public final class PassiveTarget {
     private final int rank;
     private boolean locksForbidden;
 
-    PassiveTarget(
-            Attendance attendance,
-            Addressing addressing,
-            Epochs epochs,
-            Locks locks,
-            @Nullable PublicCopy copy,
-            WindowTrace trace) {
+    PassiveTarget(Attendance attendance, Epochs epochs, Locks locks, @Nullable PublicCopy copy, WindowTrace trace) {
         this.attendance = attendance;
-        this.addressing = addressing;
+        parts = epochs.parts;
         this.epochs = epochs;
         this.locks = locks;
         this.copy = copy;
@@ -74,7 +68,7 @@ public final class PassiveTarget {
     }
 
     private Part lockable(int target) {
-        Part part = addressing.part(target);
+        Part part = Part.of(parts, target);
         epochs.checkNoActiveAccess("lock");
         if (part.access != Part.NO_ACCESS || locksForbidden) {
             throw Epochs.misuse(
@@ -122,8 +116,8 @@ public final class PassiveTarget {
     }
 
     private Part held(int target, String call) {
-        Part part = addressing.part(target);
-        epochs.checkLocked(part, call);
+        Part part = Part.of(parts, target);
+        part.checkLocked(call);
         if (epochs.state == Epochs.LOCKED_ALL) {
             throw Epochs.misuse("Cannot " + call + " a single rank after lockAll: only unlockAll ends that epoch");
         }
@@ -165,8 +159,8 @@ public final class PassiveTarget {
     private void shareAll() {
         long patience = HOLD_AND_WAIT_NANOS;
         int target = 0;
-        while (target < epochs.parts.length) {
-            Part part = epochs.parts[target++];
+        while (target < parts.length) {
+            Part part = parts[target++];
             if (part.access == Part.NO_ACCESS
                     && !locks.tryShared(part.lock)
                     && acquire(part, WaitKind.SHARED_LOCK, patience) == Outcome.TIMED_OUT) {
@@ -193,7 +187,7 @@ public final class PassiveTarget {
     }
 
     private void releaseAll() {
-        for (Part part : epochs.parts) {
+        for (Part part : parts) {
             if (part.access == Part.SHARED) {
                 release(part, false);
             }
@@ -201,12 +195,12 @@ public final class PassiveTarget {
     }
 
     public Group holders(int target) {
-        return locks.holders(addressing.part(target).lock);
+        return locks.holders(Part.of(parts, target).lock);
     }
 
     /** Throws unless this process holds a lock on the target. */
     public void checkLocked(int target, String call) {
-        epochs.checkLocked(addressing.part(target), call);
+        Part.of(parts, target).checkLocked(call);
     }
 
     /** Throws unless this process holds some lock. */
@@ -218,11 +212,12 @@ public final class PassiveTarget {
     }
 
     public void flush(int target) {
-        checkLocked(target, "flush");
+        Part part = Part.of(parts, target);
+        part.checkLocked("flush");
         if (Trace.ON) {
             trace.mark(TraceEvent.FLUSH, target);
         }
-        epochs.flush();
+        part.flush();
     }
 
     public void flushAll() {
@@ -230,7 +225,7 @@ public final class PassiveTarget {
         if (Trace.ON) {
             trace.mark(TraceEvent.FLUSH);
         }
-        epochs.flush();
+        VarHandle.fullFence();
     }
 
     public void sync() {
