@@ -12,6 +12,12 @@
   <name>Oriel examples</name>
   <description>Whole programs on the public API</description>
 
+  <properties>
+    <!-- Programs have no API to document. -->
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <test.jvm.flags>--add-modules=jdk.incubator.vector</test.jvm.flags>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.oriel</groupId>
@@ -23,4 +29,17 @@
       <type>test-jar</type>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <compilerArgs combine.children="append">
+            <arg>--add-modules=jdk.incubator.vector</arg>
+          </compilerArgs>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

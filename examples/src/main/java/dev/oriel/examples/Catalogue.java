@@ -4,6 +4,8 @@ import dev.oriel.examples.bfs.BreadthFirstSearch;
 import dev.oriel.examples.cache.CacheClients;
 import dev.oriel.examples.epochs.Epochs;
 import dev.oriel.examples.hashtable.CountKeys;
+import dev.oriel.examples.heat.HeatDiffusion;
+import dev.oriel.examples.heat.Hybrid;
 import dev.oriel.examples.market.MarketData;
 import dev.oriel.examples.matrix.MatrixProduct;
 import dev.oriel.examples.table.SharedTable;
@@ -16,6 +18,8 @@ import java.util.function.Function;
 public final class Catalogue {
     public static final List<Entry> ENTRIES = List.of(
             // One a line, in the order that users see.
+            new Entry("halo", 4, HeatDiffusion::new, "Heat diffusion in 2-D, with one-sided halo exchange"),
+            new Entry("hybrid", 4, Hybrid::new, "The same across hosts: Oriel inside each, Open MPI between them"),
             new Entry("epochs", 4, Epochs::new, "Fence and post-start-complete-wait, for those who know MPI"),
             new Entry("hashtable", 4, CountKeys::new, "A lock-free hash table over all ranks"),
             new Entry("bfs", 4, BreadthFirstSearch::new, "Breadth-first search over a partitioned graph"),
