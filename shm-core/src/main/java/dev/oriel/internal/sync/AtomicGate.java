@@ -133,7 +133,9 @@ public final class AtomicGate {
     }
 
     public void open(long ticket) {
-        Memory.putLongRelease(ticket, 0); // acquired in enter and take
+        if (Memory.getLong(ticket) == holder) { // else another thread has closed the window, and a peer took it over
+            Memory.putLongRelease(ticket, 0); // acquired in enter and take
+        }
     }
 
     private boolean isInside(int lane, int gate) {

@@ -67,7 +67,7 @@ public final class Locks {
     }
 
     public void unlockExclusive(long lock) {
-        setWriter(lock, 0);
+        letGo(lock, HELD, 0);
     }
 
     public void unlockShared(long lock) {
@@ -77,7 +77,7 @@ public final class Locks {
 
     /** Lets go of an exclusive lock, and leaves it to be recovered. */
     public void abandon(long lock) {
-        setWriter(lock, writer | ABANDONED);
+        letGo(lock, HELD, writer | ABANDONED);
     }
 
     /** Takes a shared lock without looking, for a caller that holds the exclusive one. */
@@ -87,8 +87,9 @@ public final class Locks {
         }
     }
 
-    private static void setWriter(long lock, long word) {
-        Memory.getAndSetLong(lock, word); // acquired in claim, countIn and takeAbandoned
+    /** Conditional, since another thread may have closed the window, and a peer taken the lock over. */
+    private void letGo(long lock, int state, long word) {
+        Memory.compareAndSetLong(lock, writer | state, word); // acquired in claim, countIn and takeAbandoned
         Bell.ring(lock + BELL_OFFSET);
     }
 
@@ -97,7 +98,7 @@ public final class Locks {
             return false;
         }
         if (hasReaders(lock)) {
-            setWriter(lock, 0);
+            letGo(lock, CLAIMED, 0);
             return false;
         }
         Memory.putLongRelease(lock, writer | HELD);
