@@ -21,14 +21,16 @@ import dev.oriel.internal.spi.TraceEvent;
 import dev.oriel.internal.sys.Memory;
 import java.util.Arrays;
 import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Shrink and restore: agreement among ranks whose counters are out of step, and any of which may die on the way.
  *
  * <p>Each rank takes a ticket for the next repair. A ticket also ends every collective wait for its holder, so ranks
- * that are stuck elsewhere are brought here. Once all that are needed hold one, the lowest of them writes a proposal in
- * its seat and makes it the decision with one compare-and-set; if it dies first, the next is the lowest. A proposal is
- * not overwritten before the next repair, which needs a new ticket from everyone who reads this one.
+ * that are stuck elsewhere are brought here. Once all that are needed hold one, a rank writes a proposal in its seat
+ * and makes it the decision with one compare-and-set. Any rank proposes a restore, since others may have timed out. A
+ * shrink needs a file, so only the lowest proposes; if it dies first, the next is the lowest. A proposal is not
+ * overwritten before the next repair, which needs a new ticket from everyone who reads this one.
  *
  * <pre>
  * ticket    bits 32-63  repair number    bits 1-31  incarnation    bit 0  shrink
@@ -41,10 +43,15 @@ public final class Repair {
         void restart(Membership repaired);
     }
 
+    /** In a proposal: the proposer could not write the meeting file. */
+    private static final long NO_FILE = 0;
+
     private final Meeting meeting;
     private final Membership members;
     /** The repair for which this rank's ticket stands, or 0. It stays when the wait times out or is interrupted. */
     private int number;
+
+    private @Nullable RmaException creationFailure;
 
     public Repair(Meeting meeting) {
         this.meeting = meeting;
@@ -52,11 +59,19 @@ public final class Repair {
     }
 
     public Meeting shrink() {
-        if (members.incarnation(members.rank()) != members.job().incarnation()) {
+        if (!isOnRoster()) {
             members.checkInStep();
         }
         int proposer = agree(true, Wait.FOREVER);
         long id = Memory.getLong(members.seat(proposer, PROPOSED_FILE_OFFSET));
+        if (id == NO_FILE) {
+            throw proposer == members.rank() && creationFailure != null
+                    ? creationFailure
+                    : new RmaException(
+                            ErrorClass.IO,
+                            "Cannot shrink: rank " + proposer + " could not create the new communicator's file in "
+                                    + members.job().folder().path());
+        }
         return Derivation.enter(members, proposal(proposer).stream().toArray(), id);
     }
 
@@ -89,7 +104,7 @@ public final class Repair {
                 meeting.trace(TraceEvent.PASSED, number);
             }
             number = 0;
-            if (proposal(middle(decision)).get(members.rank())) {
+            if (includesThisProcess(decision)) {
                 apply(decision);
                 if (isShrink(decision) == shrink) {
                     return middle(decision);
@@ -99,6 +114,19 @@ public final class Repair {
         }
     }
 
+    /** A rank that has just been restarted may find a decision that was made with its predecessor's ticket. */
+    private boolean includesThisProcess(long decision) {
+        long ticket = ticket(members.rank());
+        return proposal(middle(decision)).get(members.rank())
+                && numberOf(ticket) == numberOf(decision)
+                && middle(ticket) == members.job().incarnation()
+                && (!isShrink(decision) || isOnRoster());
+    }
+
+    private boolean isOnRoster() {
+        return members.incarnation(members.rank()) == members.job().incarnation();
+    }
+
     private long awaitDecision(boolean shrink, long timeoutNanos) {
         long address = members.field(MeetingLayout.DECISION_OFFSET);
         WaitKind kind = shrink ? WaitKind.SHRINK : WaitKind.RESTORE;
@@ -106,7 +134,7 @@ public final class Repair {
                 .within(timeoutNanos)) {
             while (true) {
                 long decision = Memory.getLongVolatile(address);
-                if ((int) (decision >>> 32) >= number) {
+                if (numberOf(decision) >= number) {
                     return decision;
                 }
                 if (!wait.pause()) {
@@ -116,7 +144,7 @@ public final class Repair {
                 BitSet missing = new BitSet();
                 takeStock(shrink, ready, missing);
                 missing.stream().forEach(wait::blockedBy);
-                if (missing.isEmpty() && ready.nextSetBit(0) == members.rank()) {
+                if (missing.isEmpty() && (!shrink || ready.nextSetBit(0) == members.rank())) {
                     propose(ready, shrink, decision);
                 } else if (wait.isExpired() && members.decidedRepair() < number) {
                     throw Patience.timeout(timeoutNanos, "ranks " + missing + " to come back and call restore");
@@ -139,10 +167,7 @@ public final class Repair {
 
     private void propose(BitSet ranks, boolean shrink, long lastDecision) {
         long address = members.field(MeetingLayout.DECISION_OFFSET);
-        long id = JobFolder.newId();
-        if (shrink) {
-            Derivation.create(members, ranks.stream().toArray(), id);
-        }
+        long id = shrink ? createMeetingFile(ranks) : NO_FILE;
         long[] words = Arrays.copyOf(ranks.toLongArray(), PROPOSAL_WORDS);
         for (int i = 0; i < words.length; i++) {
             Memory.putLong(members.seat(members.rank(), PROPOSAL_OFFSET + i * Long.BYTES), words[i]);
@@ -156,6 +181,19 @@ public final class Repair {
         }
     }
 
+    /** A failure is decided like a success, so that it reaches the ranks that wait for this one's proposal. */
+    private long createMeetingFile(BitSet ranks) {
+        long id = JobFolder.newId();
+        try {
+            Derivation.create(members, ranks.stream().toArray(), id);
+            return id;
+        } catch (RmaException e) {
+            creationFailure = e;
+            boolean _ = Derivation.path(members, id).toFile().delete();
+            return NO_FILE;
+        }
+    }
+
     private BitSet proposal(int proposer) {
         long[] words = new long[PROPOSAL_WORDS];
         Arrays.setAll(words, i -> Memory.getLong(members.seat(proposer, PROPOSAL_OFFSET + i * Long.BYTES)));
@@ -163,10 +201,10 @@ public final class Repair {
     }
 
     private void apply(long decision) {
-        int decided = (int) (decision >>> 32);
+        int decided = numberOf(decision);
         if (!isShrink(decision)) { // every rank writes the roster, since none waits for another to do it
             for (int rank = 0; rank < members.size(); rank++) {
-                Memory.getAndSetInt(members.field(MeetingLayout.rosterOffset(rank)), middle(ticket(rank)));
+                enrol(rank, decided);
             }
         }
         members.beginGeneration(decided);
@@ -178,12 +216,30 @@ public final class Repair {
         }
     }
 
+    /**
+     * A ticket for a later repair is that of a rank which has enrolled itself, or of a successor which took no part in
+     * this one. The roster is read first, so that a slow writer cannot undo a quicker one's newer entry.
+     */
+    private void enrol(int rank, int decided) {
+        int enrolled;
+        long ticket;
+        do {
+            enrolled = members.incarnation(rank);
+            ticket = ticket(rank);
+        } while (numberOf(ticket) == decided
+                && !Memory.compareAndSetInt(members.field(MeetingLayout.rosterOffset(rank)), enrolled, middle(ticket)));
+    }
+
     private long ticket(int rank) {
         return Memory.getLongVolatile(members.seat(rank, TICKET_OFFSET));
     }
 
     private static long word(int repair, int middle, boolean shrink) {
         return (long) repair << 32 | (long) middle << 1 | (shrink ? 1 : 0);
+    }
+
+    private static int numberOf(long word) {
+        return (int) (word >>> 32);
     }
 
     private static int middle(long word) {

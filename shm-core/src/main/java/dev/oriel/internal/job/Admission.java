@@ -20,14 +20,11 @@ import org.jspecify.annotations.Nullable;
 final class Admission {
     /** A process that was killed a moment ago still looks alive. */
     private static final Duration KILL_GRACE = Duration.ofMillis(250);
-    /** A process whose job was rightly removed may take this long to be gone, and its beacon with it. */
-    private static final Duration BEACON_GRACE = Duration.ofSeconds(2);
 
     private final JobRequest request;
     private final JobFolder folder;
     private final Patience patience;
     private @Nullable Patience killGrace;
-    private @Nullable Patience beaconGrace;
     private String obstacle = "";
     private boolean created;
 
@@ -59,13 +56,17 @@ final class Admission {
         Job job = null;
         try {
             file = JobFile.open(folder, Descriptor.Mode.WRITE);
-            if (file != null && !file.has(JobLayout.PERSISTENT) && !file.isAnyonePresent()) {
+            if (file == null) {
+                file = isOrphanedJobRunning(beacon) ? null : create();
+            } else if (file.isAnyonePresent()) { // asked once: the last process may be gone a moment later
+                if (!admitsToLiveJob(file)) {
+                    return null;
+                }
+            } else if (file.outlivesItsRanks()) {
+                revive(file);
+            } else {
                 file.close();
                 file = create();
-            } else if (file == null) {
-                file = isOrphanedJobRunning(beacon) ? null : create();
-            } else if (!(file.isAnyonePresent() ? admitsToLiveJob(file) : revives(file))) {
-                return null;
             }
             if (file != null) {
                 job = takeSlot(file, beacon);
@@ -81,23 +82,15 @@ final class Admission {
         }
     }
 
+    /** It is waited for, not refused: its files may be rightly gone, and a killed rank with a large heap not yet. */
     private boolean isOrphanedJobRunning(Beacon beacon) {
         if (!beacon.isLit()) {
             return false;
         }
-        obstacle =
-                "the ranks of " + request.job() + ", whose files were deleted, to end. " + SharedFile.DELETION_ADVICE;
-        if (beaconGrace == null) {
-            beaconGrace = new Patience(BEACON_GRACE);
-        }
-        if (beaconGrace.remainingNanos() > 0) {
-            return true;
-        }
+        obstacle = "the running ranks of " + request.job() + " to end. Nobody can enter it, since its files in "
+                + folder.path() + " were deleted: " + SharedFile.DELETION_ADVICE;
         folder.delete();
-        throw new RmaException(
-                ErrorClass.IO,
-                "Ranks of " + request.job() + " are running, but its files in " + folder.path()
-                        + " were deleted, so nobody can enter it. " + SharedFile.DELETION_ADVICE);
+        return true;
     }
 
     private @Nullable JobFile create() {
@@ -115,8 +108,10 @@ final class Admission {
     }
 
     /** Readies a persistent job in which no rank is up. Repeating it after a death half way is harmless. */
-    private boolean revives(JobFile file) {
-        checkAgreement(file);
+    private void revive(JobFile file) {
+        checkAgreement(file, true);
+        // First: with an empty roster and without this flag, it would pass for a join that never finished.
+        Memory.getAndSetInt(file.field(JobLayout.FLAGS_OFFSET), JobLayout.PERSISTENT | JobLayout.SERVICES);
         folder.deleteTransientFiles();
         for (int rank = 0; rank < file.size(); rank++) {
             file.setStatus(rank, file.incarnation(rank), 0);
@@ -124,8 +119,6 @@ final class Admission {
         Memory.clear(file.meeting(), MeetingLayout.length(file.size()));
         Memory.clear(file.field(JobLayout.CROWDED_OFFSET), JobLayout.SLOTS_OFFSET - JobLayout.CROWDED_OFFSET);
         Memory.getAndAddInt(file.field(JobLayout.REVIVALS_OFFSET), 1);
-        Memory.putInt(file.field(JobLayout.FLAGS_OFFSET), JobLayout.PERSISTENT | JobLayout.SERVICES);
-        return true;
     }
 
     private boolean admitsToLiveJob(JobFile file) {
@@ -137,7 +130,9 @@ final class Admission {
             return false;
         }
         boolean taken = state == RankState.ALIVE && !file.isExiting(rank);
-        boolean replaces = request.entry() == Entry.LAUNCHED && state == RankState.DEAD;
+        // After a rank has left, only its launcher can tell its successor from the start of the next job.
+        boolean replaces = request.entry() == Entry.LAUNCHED
+                && (state == RankState.DEAD || (state == RankState.LEFT && folder.hasEnded(rank)));
         if (!forming && !file.has(JobLayout.SERVICES) && request.entry() != Entry.OPEN && !taken && !replaces) {
             return false;
         }
@@ -152,7 +147,7 @@ final class Admission {
                 Assembly.refuse(file, request);
             }
         }
-        checkAgreement(file);
+        checkAgreement(file, file.has(JobLayout.SERVICES));
         if (taken) {
             throw Assembly.rankTaken(request.job(), file, rank);
         }
@@ -164,7 +159,7 @@ final class Admission {
         return state == RankState.DEAD || state == RankState.LEFT;
     }
 
-    private void checkAgreement(JobFile file) {
+    private void checkAgreement(JobFile file, boolean onlyByOpen) {
         if (file.size() != request.size()) {
             throw Assembly.sizesDiffer(request.job(), file, request.rank(), request.size());
         }
@@ -174,7 +169,7 @@ final class Admission {
                     "Rank " + request.rank() + " wants " + request.job()
                             + " to be persistent, but it is running and was not created so");
         }
-        if (request.entry() != Entry.OPEN && (file.has(JobLayout.SERVICES) || !file.isAnyonePresent())) {
+        if (request.entry() != Entry.OPEN && onlyByOpen) {
             throw new RmaException(
                     ErrorClass.COMM,
                     "Cannot join " + request.job() + " as a new job: it exists. Enter it with Communicator.open, or"

@@ -89,10 +89,14 @@ final class Assembly {
         switch ((int) (refusal >>> 48)) {
             case SIZES_DIFFER -> throw sizesDiffer(request.job(), file, culprit, (int) refusal);
             case RANK_TAKEN -> throw rankTaken(request.job(), file, culprit);
-            case TIMED_OUT ->
-                throw patience.timeout("ranks " + missing + " to join " + request.job() + " of " + file.size()
-                        + " ranks in " + request.folder().base() + ". If they are running, they use another ORIEL_DIR"
-                        + " or their files were deleted: " + SharedFile.DELETION_ADVICE);
+            case TIMED_OUT -> {
+                String awaited = "ranks " + missing + " to join " + request.job() + " of " + file.size() + " ranks in "
+                        + request.folder().base() + ". If they are running, they use another ORIEL_DIR or their files"
+                        + " were deleted: " + SharedFile.DELETION_ADVICE;
+                throw wait.isExpired()
+                        ? patience.timeout(awaited)
+                        : new RmaException(ErrorClass.TIMEOUT, "Rank " + culprit + " gave up waiting for " + awaited);
+            }
             default -> {
                 if (!gone.isEmpty()) {
                     throw new RankFailedException(

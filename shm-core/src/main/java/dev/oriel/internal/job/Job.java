@@ -105,9 +105,19 @@ public final class Job implements WaitScope {
                 && (file.incarnation(rank) != rankIncarnation || !file.isPresent(rank));
     }
 
-    /** Takes the job's door. The folder is not made again if it has been deleted. */
+    /** Takes the job's door, or throws if the job's files were deleted: what has their names now is not this job's. */
     public Door takeDoor() {
-        return Door.takeExisting(folder(), new Patience(request.timeout()));
+        Door door = Door.takeExisting(folder(), new Patience(request.timeout()));
+        try {
+            checkOpen();
+            if (!file.isLinked()) {
+                throw SharedFile.gone(folder().jobFile());
+            }
+            return door;
+        } catch (RmaException e) {
+            door.close();
+            throw e;
+        }
     }
 
     /** Has the resource closed when the rank leaves; closes it now, and throws, if the rank has left. */
@@ -190,15 +200,34 @@ public final class Job implements WaitScope {
         }
         left = true;
         try {
-            for (Resource resource : resources().reversed()) {
-                resource.close();
-            }
+            closeResources();
         } finally {
             haltIfAborted();
+            beacon.close(); // first: once this rank has left, another may remove the files
             lifeline.cut();
-            depart(true);
+            removeFilesIfLast();
+            file.unmarkPresent(rank());
             file.close();
             ExitHook.remove(this);
+        }
+    }
+
+    /** Closes all, even if one fails: peers recover this rank's locks once it has left, so nothing may still write. */
+    private void closeResources() {
+        RuntimeException first = null;
+        for (Resource resource : resources().reversed()) {
+            try {
+                resource.close();
+            } catch (RuntimeException e) {
+                if (first == null) {
+                    first = e;
+                } else {
+                    first.addSuppressed(e);
+                }
+            }
+        }
+        if (first != null) {
+            throw first;
         }
     }
 
@@ -206,17 +235,16 @@ public final class Job implements WaitScope {
     synchronized void exit() {
         if (!left) {
             haltIfAborted();
+            beacon.close();
             Memory.getAndSetInt(file.field(rank(), JobLayout.EXITING_OFFSET), 1);
-            depart(false);
+            removeFilesIfLast();
         }
     }
 
-    private void depart(boolean forGood) {
-        beacon.close();
+    private void removeFilesIfLast() {
         try (Door door = Door.takeToTidy(folder())) {
-            boolean keep = file.has(JobLayout.PERSISTENT) && !Assembly.isForming(file);
             if (door != null && !file.isAnyoneStaying() && file.isLinked()) {
-                if (keep) {
+                if (file.outlivesItsRanks()) {
                     folder().deleteTransientFiles();
                 } else {
                     folder().delete();
@@ -224,9 +252,6 @@ public final class Job implements WaitScope {
             }
         } catch (RmaException _) {
             // The next start, or oriel clean, removes the files.
-        }
-        if (forGood) {
-            file.unmarkPresent(rank());
         }
     }
 }

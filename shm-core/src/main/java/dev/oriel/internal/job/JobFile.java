@@ -85,6 +85,15 @@ public final class JobFile implements AutoCloseable {
         return (Memory.getInt(base + JobLayout.FLAGS_OFFSET) & flag) != 0;
     }
 
+    /** Returns whether the job is persistent, and got so far that a rank may have stored something in it. */
+    boolean outlivesItsRanks() {
+        boolean entered = false;
+        for (int rank = 0; rank < size; rank++) {
+            entered |= incarnation(rank) != 0;
+        }
+        return has(JobLayout.PERSISTENT) && entered && !Assembly.isForming(this);
+    }
+
     /** Returns the address of a header field. */
     public long field(int offset) {
         return base + offset;

@@ -174,6 +174,17 @@ public final class JobFolder {
         }
     }
 
+    /** Lets the next process of a rank take the place of one that has ended, even if that left the job first. */
+    public void noteRestart(int rank) {
+        try (JobFile file = JobFile.open(this, Descriptor.Mode.READ)) {
+            if (file != null && rank < file.size() && file.state(rank) == RankState.LEFT) {
+                noteEnded(rank);
+            }
+        } catch (RmaException _) {
+            // The new process meets the same error, and reports it.
+        }
+    }
+
     boolean hasEnded(int rank) {
         return Files.exists(file(ENDED, Integer.toString(rank)));
     }
@@ -189,7 +200,7 @@ public final class JobFolder {
                 return !exists();
             }
             try (JobFile file = JobFile.open(this, Descriptor.Mode.READ)) {
-                if (file != null && (file.has(JobLayout.PERSISTENT) || file.isAnyonePresent())) {
+                if (file != null && (file.isAnyonePresent() || file.outlivesItsRanks())) {
                     return false;
                 }
             }

@@ -3,9 +3,6 @@ package dev.oriel.internal.job;
 import dev.oriel.internal.sys.Pages;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.lang.ref.Cleaner;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,28 +13,22 @@ import org.jspecify.annotations.Nullable;
  * the collector finds this object unreachable: code that uses an address keeps the mapping reachable until it is done.
  */
 public final class Mapping implements AutoCloseable {
-    private static final Map<Long, Range> CLOSED = new ConcurrentHashMap<>();
-
-    private final Range range;
+    private final long address;
+    private final long bytes;
     private @Nullable Arena arena;
     private boolean closed;
 
     Mapping(long address, long bytes) {
-        range = new Range(address, bytes);
-    }
-
-    /** Takes over the address space of a closed mapping, for a caller that maps the very same file there again. */
-    static boolean reclaim(long address, long bytes) {
-        Range closed = CLOSED.get(address);
-        return closed != null && closed.bytes == bytes && CLOSED.remove(address, closed);
+        this.address = address;
+        this.bytes = bytes;
     }
 
     public long address() {
-        return range.address;
+        return address;
     }
 
     public long bytes() {
-        return range.bytes;
+        return bytes;
     }
 
     /** Returns the whole range. The arena is made on first use, since closing one stops every thread briefly. */
@@ -49,7 +40,7 @@ public final class Mapping implements AutoCloseable {
         if (arena == null) {
             arena = Arena.ofShared();
         }
-        return Pages.view(range.address, range.bytes, arena);
+        return Pages.view(address, bytes, arena);
     }
 
     /** Cuts this process off from the file from {@code offset} on, and leaves what lies before it mapped. */
@@ -69,8 +60,8 @@ public final class Mapping implements AutoCloseable {
     }
 
     private void blankFrom(long offset) {
-        if (offset < range.bytes) {
-            Pages.blank(range.address + offset, range.bytes - offset);
+        if (offset < bytes) {
+            Pages.blank(address + offset, bytes - offset);
         }
     }
 
@@ -82,30 +73,7 @@ public final class Mapping implements AutoCloseable {
         closed = true;
         closeFrom(0);
         if (arena == null) {
-            CLOSED.put(range.address, range);
-            Unmapper.CLEANER.register(this, range);
-        }
-    }
-
-    /** Holds the cleaner, so that its thread starts only when a mapping is closed. */
-    private static final class Unmapper {
-        static final Cleaner CLEANER = Cleaner.create();
-    }
-
-    private static final class Range implements Runnable {
-        final long address;
-        final long bytes;
-
-        Range(long address, long bytes) {
-            this.address = address;
-            this.bytes = bytes;
-        }
-
-        @Override
-        public void run() {
-            if (CLOSED.remove(address, this)) {
-                Pages.unmap(address, bytes);
-            }
+            Blanks.add(this);
         }
     }
 }

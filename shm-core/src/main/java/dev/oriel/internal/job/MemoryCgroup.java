@@ -1,10 +1,13 @@
 package dev.oriel.internal.job;
 
+import dev.oriel.ErrorClass;
+import dev.oriel.RmaException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** The memory limits on a process's cgroup and its ancestors, in version 1 or 2. What cannot be read is no limit. */
 final class MemoryCgroup {
@@ -19,6 +22,7 @@ final class MemoryCgroup {
     private record Level(Path limit, Path usage, Path statistics, String prefix) {}
 
     private final List<Level> levels = new ArrayList<>();
+    private final AtomicLong uncheckedBytes = new AtomicLong();
 
     MemoryCgroup(Path membership, Path mount) {
         for (String line : lines(membership)) {
@@ -29,7 +33,8 @@ final class MemoryCgroup {
             if (fields[1].isEmpty()) {
                 addLevels(mount, fields[2], "memory.max", "memory.current", "");
             } else if (List.of(fields[1].split(",")).contains("memory")) {
-                addLevels(mount.resolve("memory"), fields[2], "memory.limit_in_bytes", "memory.usage_in_bytes", "total_");
+                addLevels(
+                        mount.resolve("memory"), fields[2], "memory.limit_in_bytes", "memory.usage_in_bytes", "total_");
             }
         }
     }
@@ -43,8 +48,27 @@ final class MemoryCgroup {
         }
     }
 
+    /**
+     * Refuses the next {@code bytes} of a request if they pass the limit, where the kernel would kill a process
+     * instead. Small amounts are looked at only when they have added up.
+     */
+    void check(long bytes, long requested) {
+        if (uncheckedBytes.addAndGet(bytes) < Space.CHECKED_BYTES) {
+            return;
+        }
+        long headroom = headroom(bytes);
+        uncheckedBytes.set(bytes > headroom ? Space.CHECKED_BYTES : 0);
+        if (bytes > headroom) {
+            throw new RmaException(
+                    ErrorClass.NO_MEM,
+                    "Cannot reserve " + requested + " bytes of shared memory: only " + Math.max(headroom, 0)
+                            + " are left under this process's cgroup memory limit. Raise it (docker run --memory,"
+                            + " systemd's MemoryMax), or ask for less");
+        }
+    }
+
     /** Returns the bytes that can still be charged. The figure is exact only where it is below {@code wanted}. */
-    long headroom(long wanted) {
+    private long headroom(long wanted) {
         long headroom = Long.MAX_VALUE;
         for (Level level : levels) {
             long limit = number(level.limit(), "", UNLIMITED);

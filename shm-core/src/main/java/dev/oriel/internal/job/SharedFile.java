@@ -71,7 +71,7 @@ public final class SharedFile implements AutoCloseable {
         Space.check(path(), bytes);
         for (long done = 0; done < bytes; ) {
             long chunk = Math.min(CHUNK_BYTES, bytes - done);
-            Space.checkCgroup(chunk, bytes); // again for each chunk: other ranks draw on the same limit
+            MemoryCgroup.OWN.check(chunk, bytes); // for each chunk: other ranks draw on the same limit
             long result = descriptor.allocate(offset + done, chunk);
             if (result == Errno.ENOSPC || result == Errno.ENOMEM) {
                 throw Space.exhausted(path(), bytes, done);
@@ -90,6 +90,7 @@ public final class SharedFile implements AutoCloseable {
 
     /** Maps a range that starts on a page boundary, at any address of the given alignment. */
     public Mapping map(long offset, long bytes, long alignment) {
+        Blanks.makeRoom();
         long length = pages(bytes);
         long address = Pages.claim(length, alignment);
         if (address < 0) {
@@ -100,6 +101,7 @@ public final class SharedFile implements AutoCloseable {
 
     /** Maps the start of the file at {@code address}, or returns null if something else lies there. */
     public @Nullable Mapping mapAt(long address, long bytes) {
+        Blanks.makeRoom();
         long length = pages(bytes);
         return Pages.claimAt(address, length) ? mapOver(address, 0, length) : null;
     }
@@ -107,7 +109,7 @@ public final class SharedFile implements AutoCloseable {
     /** As {@link #mapAt}, for a file that this process may have had mapped at the same address before. */
     public @Nullable Mapping remapAt(long address, long bytes) {
         long length = pages(bytes);
-        return Mapping.reclaim(address, length) ? mapOver(address, 0, length) : mapAt(address, bytes);
+        return Blanks.reclaim(address, length) ? mapOver(address, 0, length) : mapAt(address, bytes);
     }
 
     private static long pages(long bytes) {

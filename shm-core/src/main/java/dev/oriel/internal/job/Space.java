@@ -9,7 +9,7 @@ import java.util.Objects;
 /** Says whether shared memory can be had, and why not. */
 final class Space {
     /** Smaller requests go straight to the kernel: looking first would cost more than they do. */
-    private static final long CHECKED_BYTES = 1L << 20;
+    static final long CHECKED_BYTES = 1L << 20;
 
     private Space() {}
 
@@ -20,22 +20,7 @@ final class Space {
             if (directory.getTotalSpace() > 0 && bytes > directory.getUsableSpace()) {
                 throw exhausted(file, bytes, 0);
             }
-            checkCgroup(bytes, bytes);
-        }
-    }
-
-    /** Past its memory limit a cgroup does not refuse an allocation: it kills a process. */
-    static void checkCgroup(long bytes, long wanted) {
-        if (bytes < CHECKED_BYTES) {
-            return;
-        }
-        long headroom = MemoryCgroup.OWN.headroom(bytes);
-        if (bytes > headroom) {
-            throw new RmaException(
-                    ErrorClass.NO_MEM,
-                    "Cannot reserve " + wanted + " bytes of shared memory: only " + Math.max(headroom, 0)
-                            + " are left under this process's cgroup memory limit. Raise it (docker run --memory,"
-                            + " systemd's MemoryMax), or ask for less");
+            MemoryCgroup.OWN.check(bytes, bytes);
         }
     }
 

@@ -145,6 +145,7 @@ public final class Wait implements AutoCloseable {
         if (timeoutNanos == 0) {
             return review(true);
         }
+        boolean slept = false;
         if (idler != null) {
             idler.accept(count);
         } else if (count - spins < yields) {
@@ -159,13 +160,14 @@ public final class Wait implements AutoCloseable {
                     bell,
                     armedWord,
                     remaining >= SLICE_NANOS ? SLICE : remaining >= SHORT_SLICE_NANOS ? SHORT_SLICE : LEAST_SLICE);
-            return false;
+            slept = true;
         } else {
             armedWord = Bell.arm(bell);
             armed = true;
             return review(true);
         }
-        return review(false);
+        scope().checkOpen(); // before the caller takes a lock for a window that was closed, and perhaps opened again
+        return !slept && review(false); // after a sleep, the next arming reviews
     }
 
     private boolean review(boolean due) {

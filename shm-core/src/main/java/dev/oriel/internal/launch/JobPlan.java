@@ -157,6 +157,10 @@ public final class JobPlan {
         folder().noteEnded(rank);
     }
 
+    void noteRestart(int rank) {
+        folder().noteRestart(rank);
+    }
+
     private JobFolder folder() {
         String chosen = environment.get(DIR);
         return JobFolder.of(chosen != null ? Path.of(chosen) : JobFolder.defaultBase(), name);

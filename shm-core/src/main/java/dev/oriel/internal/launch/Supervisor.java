@@ -107,6 +107,7 @@ public final class Supervisor {
             RankProcess old = latest.get(rank);
             old.handle().destroyForcibly();
             old.handle().onExit().join();
+            plan.noteRestart(rank);
             spawn(rank);
             failures.remove(old);
         });
