@@ -1,0 +1,232 @@
+package dev.oriel.failure;
+
+import static dev.oriel.LockType.EXCLUSIVE;
+import static dev.oriel.LockType.SHARED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.oriel.AllocatorOptions;
+import dev.oriel.Communicator;
+import dev.oriel.Datatype;
+import dev.oriel.ErrorClass;
+import dev.oriel.JobOptions;
+import dev.oriel.Op;
+import dev.oriel.SharedAllocator;
+import dev.oriel.WaitPolicy;
+import dev.oriel.Window;
+import dev.oriel.internal.job.JobFolder;
+import dev.oriel.internal.job.Mapping;
+import dev.oriel.internal.job.SharedFile;
+import dev.oriel.internal.sync.AtomicGate;
+import dev.oriel.internal.sync.Attendance;
+import dev.oriel.internal.sys.Memory;
+import dev.oriel.internal.sys.Pages;
+import dev.oriel.internal.window.OpenWindow;
+import dev.oriel.testing.Peer;
+import dev.oriel.testing.Sandbox;
+import java.io.File;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import org.junit.jupiter.api.Test;
+
+class UnmappingTest extends Scene {
+    /** What the JVM's own threads, code and heap may add meanwhile. */
+    private static final int NOISE = 200;
+
+    @Test
+    void closingUnderRunningThreadsGivesThemExceptions() {
+        local(0, 2).lock(0, EXCLUSIVE);
+        Peer peer = remote(Peer.builder().jvmOptions("-XX:TieredStopAtLevel=4"), 1, 2);
+        peer.run(() -> {
+            Communicator comm = data().communicator();
+            data().close();
+            for (int round = 0; round < 12; round++) {
+                closeUnderThreads(openData(comm), round == 11);
+                System.gc();
+            }
+        });
+    }
+
+    private static void closeUnderThreads(Window window, boolean byLeaving) throws InterruptedException {
+        MemorySegment view = window.local();
+        MemorySegment buffer = MemorySegment.ofArray(new long[(int) PART_BYTES / 8]);
+        window.lock(1, SHARED);
+        List<Runnable> loops = List.of(
+                () -> window.put(1, 0, buffer),
+                () -> window.get(1, 0, buffer),
+                () -> window.fetchAndOpLong(1, 0, 1, Op.SUM),
+                () -> window.accumulate(1, 0, buffer, Datatype.LONG, Op.SUM),
+                () -> view.fill((byte) 1));
+        CountDownLatch running = new CountDownLatch(loops.size());
+        List<Future<?>> threads = new ArrayList<>();
+        threads.add(begin(() -> window.lock(0, SHARED)));
+        for (Runnable loop : loops) {
+            threads.add(begin(() -> {
+                for (long i = 0; ; i++) {
+                    loop.run();
+                    if (i == 100) {
+                        running.countDown();
+                    }
+                }
+            }));
+        }
+        running.await();
+        if (byLeaving) {
+            window.communicator().close();
+        }
+        window.close();
+        window.close();
+        assertThatThrownBy(threads.removeLast()::get).hasCauseInstanceOf(IllegalStateException.class);
+        threads.forEach(thread -> assertRefused(thread::get, ErrorClass.WIN, "closed"));
+        assertThatThrownBy(() -> view.get(JAVA_LONG, 0)).isInstanceOf(IllegalStateException.class);
+    }
+
+    @Test
+    void aWaiterDoesNotTakeALockForAWindowThatWasClosedAndOpenedAgain() {
+        Semaphore paused = new Semaphore(0);
+        Semaphore resume = new Semaphore(0);
+        WaitPolicy held = WaitPolicy.polling(_ -> {
+            paused.release();
+            resume.acquireUninterruptibly();
+        });
+        Communicator comm =
+                own(Communicator.open(job, 0, 2, JobOptions.defaults().withWaitPolicy(held)));
+        Window old = openData(comm);
+        Window holder = local(1, 2);
+        holder.lock(0, EXCLUSIVE);
+        Future<?> waiter = begin(() -> old.lock(0, EXCLUSIVE));
+        paused.acquireUninterruptibly();
+        old.close();
+        assertThat(openData(comm).hasSameAddress()).isTrue();
+        holder.unlock(0);
+        resume.release();
+
+        assertRefused(waiter::get, ErrorClass.WIN, "closed");
+        assertThat(holder.tryLock(0, EXCLUSIVE, Duration.ZERO)).isTrue();
+    }
+
+    @Test
+    void aThreadThatLetsGoAfterTheCloseLeavesTheNewHolderAlone() {
+        Window closing = local(0, 3);
+        Window heir = local(1, 3);
+        Window third = local(2, 3);
+        Attendance attendance = OpenWindow.behind(closing).attendance();
+        AtomicGate gate = new AtomicGate(attendance);
+        long ticket = gate.close(AtomicGate.key(0, 0));
+        closing.lock(0, EXCLUSIVE);
+        attendance.leave(); // as far as a close gets before it unmaps the control words
+        heir.recover(0);
+        AtomicGate heirsGate = new AtomicGate(OpenWindow.behind(heir).attendance());
+        long heirsTicket = heirsGate.close(AtomicGate.key(0, 0));
+
+        closing.unlock(0);
+        gate.open(ticket);
+        assertThat(third.tryLock(0, SHARED, Duration.ZERO)).isFalse();
+        assertThat(Memory.getLong(heirsTicket)).isNotZero();
+    }
+
+    @Test
+    void aRangeThatWasMappedAgainStaysWhileItsFirstMappingIsReachable() throws InterruptedException {
+        try (SharedFile file = SharedFile.create(Sandbox.directory().resolve(job))) {
+            file.delete();
+            Mapping first = file.map(0, 1, 1);
+            first.close();
+            file.remapAt(first.address(), 1).close();
+            System.gc();
+            Thread.sleep(200); // the cleaner's chance to do harm
+            assertThat(Pages.claimAt(first.address(), first.bytes())).isFalse();
+            Reference.reachabilityFence(first);
+        }
+    }
+
+    private static long mappings() throws IOException {
+        return Files.readAllLines(Path.of("/proc/self/maps")).size();
+    }
+
+    private static int descriptors() {
+        return new File("/proc/self/fd").list().length;
+    }
+
+    /** Under a collector that never collects. {@code -Dchurn.rounds} makes it longer. */
+    @Test
+    void mappingsDescriptorsAndFilesStayFlatWithoutACollection() {
+        int rounds = Integer.getInteger("churn.rounds", 1000);
+        String heap = "-Xmx" + Math.max(512, rounds / 2) + "m";
+        String name = job;
+        Peer peer = remote(
+                Peer.builder()
+                        .jvmOptions(
+                                "-XX:-UseSerialGC",
+                                "-XX:+UnlockExperimentalVMOptions",
+                                "-XX:+UseEpsilonGC",
+                                "-Xlog:disable",
+                                heap),
+                0,
+                1);
+        for (String kind : List.of("allocate", "create", "open", "split", "join", "block")) {
+            peer.run(() -> {
+                Communicator comm = data().communicator();
+                SharedAllocator direct =
+                        comm.newAllocator(AllocatorOptions.defaults().withStrategy("direct"));
+                Runnable round = switch (kind) {
+                    case "allocate" ->
+                        () -> Window.allocateShared(comm, 80_000, 1).free();
+                    case "create" -> () -> Window.createDynamic(comm).free();
+                    case "open" -> () -> Window.open(comm, "churn", 8, 8).free();
+                    case "split" -> () -> comm.duplicate().close();
+                    case "join" ->
+                        () -> Communicator.join(name + "-churn", 0, 1).close();
+                    default -> () -> direct.free(direct.allocate(5000));
+                };
+                round.run();
+                JobFolder files = JobFolder.of(JobFolder.defaultBase(), name);
+                List<Path> filesBefore = files.files("");
+                long mappings = mappings();
+                int descriptors = descriptors();
+                for (int i = 0; i < rounds; i++) {
+                    round.run();
+                }
+                assertThat(mappings()).as(kind).isLessThan(mappings + NOISE);
+                assertThat(descriptors()).as(kind).isLessThan(descriptors + 10);
+                assertThat(files.files("")).isEqualTo(filesBefore);
+            });
+        }
+    }
+
+    /** An alignment leaves gaps between the blanks, so the kernel cannot merge them. */
+    @Test
+    void scatteredBlanksAreCollectedOrElseRefusedBeforeTheKernelsLimit() {
+        String path = Sandbox.directory().resolve(job).toString();
+        own(Peer.builder().jvmOptions("-Xms256m").start()).run(() -> {
+            try (SharedFile file = SharedFile.create(Path.of(path))) {
+                file.delete();
+                List<Mapping> kept = new ArrayList<>();
+                assertRefused(
+                        () -> {
+                            while (kept.size() < 40_000) {
+                                kept.add(file.map(0, 1, 1 << 17));
+                                kept.getLast().close();
+                            }
+                        },
+                        ErrorClass.NO_MEM,
+                        "32768",
+                        "Drop the references");
+                kept.clear();
+                for (int i = 0; i < 40_000; i++) {
+                    file.map(0, 1, 1 << 17).close();
+                }
+                assertThat(mappings()).isLessThan(34_000);
+            }
+        });
+    }
+}
