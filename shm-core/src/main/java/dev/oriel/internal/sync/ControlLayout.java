@@ -17,7 +17,8 @@ import dev.oriel.internal.sys.Memory;
  *      260  int   bell of those who wait for a signal in its part
  *      384  LANES lanes, a line each                 see AtomicGate
  *      896  the lock on its part                     see LockLayout
- *      ...  for each peer, two longs: its posts to that peer, and its completes
+ *      ...  long[n]  how often it has posted to each peer    see Handshakes
+ *      ...  long[n]  how often it has completed at each peer
  * </pre>
  */
 public final class ControlLayout {
@@ -36,18 +37,23 @@ public final class ControlLayout {
     public static final int LANES = 4;
     public static final int LOCK_OFFSET = LANES_OFFSET + LANES * Memory.LINE_BYTES;
 
-    public static final int POSTS_OFFSET = 0;
-    public static final int COMPLETES_OFFSET = POSTS_OFFSET + Long.BYTES;
-    public static final int PAIR_LENGTH = COMPLETES_OFFSET + Long.BYTES;
-
     private ControlLayout() {}
 
-    public static long pairsOffset(int size) {
+    public static long postsOffset(int size) {
         return Memory.alignUp(LOCK_OFFSET + LockLayout.length(size), Memory.LINE_BYTES);
     }
 
+    /** On lines of their own: a peer that polls the posts would otherwise take the line from under a complete. */
+    public static long completesOffset(int size) {
+        return postsOffset(size) + countersLength(size);
+    }
+
     public static long blockLength(int size) {
-        return Memory.alignUp(pairsOffset(size) + (long) size * PAIR_LENGTH, Memory.LINE_BYTES);
+        return completesOffset(size) + countersLength(size);
+    }
+
+    private static long countersLength(int size) {
+        return Memory.alignUp((long) size * Long.BYTES, Memory.LINE_BYTES);
     }
 
     public static long blockOffset(int size, int rank) {

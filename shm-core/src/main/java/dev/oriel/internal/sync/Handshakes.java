@@ -1,9 +1,5 @@
 package dev.oriel.internal.sync;
 
-import static dev.oriel.internal.sync.ControlLayout.COMPLETES_OFFSET;
-import static dev.oriel.internal.sync.ControlLayout.PAIR_LENGTH;
-import static dev.oriel.internal.sync.ControlLayout.POSTS_OFFSET;
-
 import dev.oriel.Group;
 import dev.oriel.internal.job.Bell;
 import dev.oriel.internal.job.Wait;
@@ -20,9 +16,13 @@ import java.util.BitSet;
 public final class Handshakes {
     private final Attendance attendance;
     private final long stride;
-    private final long ownPairs;
-    /** Rank 0's counts for this rank. */
-    private final long firstPeerPair;
+    /** Offsets of the two rows of counters in a rank's block. */
+    private final long posts;
+
+    private final long completes;
+    private final long ownBlock;
+    /** This rank's column in rank 0's block. */
+    private final long firstColumn;
 
     private final long firstBell;
     private final long ownBell;
@@ -30,10 +30,11 @@ public final class Handshakes {
     public Handshakes(Attendance attendance) {
         this.attendance = attendance;
         int rank = attendance.members().rank();
-        long pairs = ControlLayout.pairsOffset(attendance.members().size());
+        posts = ControlLayout.postsOffset(attendance.members().size());
+        completes = ControlLayout.completesOffset(attendance.members().size());
         stride = attendance.blockLength();
-        ownPairs = attendance.field(rank, pairs);
-        firstPeerPair = attendance.field(0, pairs + (long) rank * PAIR_LENGTH);
+        ownBlock = attendance.field(rank, 0);
+        firstColumn = attendance.field(0, (long) rank * Long.BYTES);
         firstBell = attendance.field(0, ControlLayout.EPOCH_BELL_OFFSET);
         ownBell = attendance.field(rank, ControlLayout.EPOCH_BELL_OFFSET);
     }
@@ -41,13 +42,13 @@ public final class Handshakes {
     /** Starts counting afresh, as every rank does in a new generation. */
     public void restart(long origin) {
         for (int peer = 0; peer < attendance.members().size(); peer++) {
-            Memory.putLongRelease(own(peer, POSTS_OFFSET), origin);
-            Memory.putLongRelease(own(peer, COMPLETES_OFFSET), origin);
+            Memory.putLongRelease(own(peer, posts), origin);
+            Memory.putLongRelease(own(peer, completes), origin);
         }
     }
 
     public void post(Group origins) {
-        advance(origins, POSTS_OFFSET);
+        advance(origins, posts);
     }
 
     public void awaitPosts(Group targets) {
@@ -55,7 +56,7 @@ public final class Handshakes {
     }
 
     public void complete(Group targets) {
-        advance(targets, COMPLETES_OFFSET);
+        advance(targets, completes);
     }
 
     public void awaitCompletes(Group origins) {
@@ -69,13 +70,13 @@ public final class Handshakes {
         return missing == origins.size();
     }
 
-    private long own(int peer, int counter) {
-        return ownPairs + (long) peer * PAIR_LENGTH + counter;
+    private long own(int peer, long row) {
+        return ownBlock + row + (long) peer * Long.BYTES;
     }
 
-    private void advance(Group peers, int counter) {
+    private void advance(Group peers, long row) {
         for (int i = 0; i < peers.size(); i++) {
-            long address = own(peers.get(i), counter);
+            long address = own(peers.get(i), row);
             Memory.putLongRelease(address, Memory.getLong(address) + 1); // acquired in hasAnswered
         }
         VarHandle.fullFence();
@@ -85,12 +86,10 @@ public final class Handshakes {
     }
 
     private boolean hasAnswered(int peer, WaitKind kind) {
-        long pair = firstPeerPair + peer * stride;
+        long column = firstColumn + peer * stride;
         return kind == WaitKind.START
-                ? Barrier.hasReached(
-                        Memory.getLongVolatile(pair + POSTS_OFFSET), Memory.getLong(own(peer, COMPLETES_OFFSET)) + 1)
-                : Barrier.hasReached(
-                        Memory.getLongVolatile(pair + COMPLETES_OFFSET), Memory.getLong(own(peer, POSTS_OFFSET)));
+                ? Barrier.hasReached(Memory.getLongVolatile(column + posts), Memory.getLong(own(peer, completes)) + 1)
+                : Barrier.hasReached(Memory.getLongVolatile(column + completes), Memory.getLong(own(peer, posts)));
     }
 
     private int firstMissing(Group peers, int from, WaitKind kind) {
