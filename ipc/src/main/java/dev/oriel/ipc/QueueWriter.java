@@ -9,7 +9,7 @@ import dev.oriel.internal.spi.ChannelWindow;
  *
  * <p>The header word at the tail is always zero. A commit zeroes the next record's header word, and then stores its own
  * with release: that store commits the record. So the reader polls the very cache line that brings it the message, it
- * never writes to the records, and the two share no tail counter. This is what makes the ring faster than Agrona's.
+ * never writes to the records, and the two share no tail counter.
  *
  * <p>A claim leaves no mark. A writer that dies before its commit has therefore sent nothing, and its successor finds
  * the tail by walking from the head to the first zero. Nobody ever takes a claim away, so a writer may pause for any

@@ -25,6 +25,7 @@ import org.agrona.concurrent.MessageHandler;
  */
 public final class Receiver implements AutoCloseable {
     private static final int NONE = -1;
+    private static final int SLIP_SPINS = 64;
 
     private final Channel channel;
     private final ChannelWindow window;
@@ -36,6 +37,7 @@ public final class Receiver implements AutoCloseable {
     private int next;
 
     private int reading = NONE;
+    private boolean caughtUpWithStream;
 
     Receiver(Channel channel, Ring.Reader[] rings, int[] senders) {
         this.channel = channel;
@@ -52,6 +54,9 @@ public final class Receiver implements AutoCloseable {
         if (limit < 1 || reading != NONE) {
             throw refusal(limit);
         }
+        if (caughtUpWithStream) {
+            slip();
+        }
         int count = 0;
         for (int left = rings.length; left > 0 && count < limit; left--) {
             int ring = next;
@@ -67,6 +72,7 @@ public final class Receiver implements AutoCloseable {
             }
             count += read;
         }
+        caughtUpWithStream = count > 1 && count < limit;
         return count;
     }
 
@@ -107,6 +113,17 @@ public final class Receiver implements AutoCloseable {
     @Override
     public void close() {
         window.close();
+    }
+
+    /**
+     * Lets a streaming sender get ahead. A reader on its heels takes each cache line away while it is half written, and
+     * slows it down. A lone message, such as a request or its reply, never leads here.
+     */
+    private void slip() {
+        caughtUpWithStream = false;
+        for (int i = 0; i < SLIP_SPINS; i++) {
+            Thread.onSpinWait();
+        }
     }
 
     private int read(int ring, MessageHandler handler, int limit) {
