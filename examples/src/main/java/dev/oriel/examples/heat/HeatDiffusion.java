@@ -43,6 +43,10 @@ public final class HeatDiffusion implements Example {
 
     @Override
     public int launch(Launcher launcher, int ranks) throws Exception {
+        if (ranks > 0 && !plate.hasTilesFor(ranks)) {
+            throw new UsageException(
+                    "A --grid of " + plate.rows() + "x" + plate.columns() + " cannot be cut into " + ranks + " tiles");
+        }
         Path file = image.toAbsolutePath();
         Path folder = file.getParent();
         boolean canCreate = folder != null && Files.isDirectory(folder) && Files.isWritable(folder);

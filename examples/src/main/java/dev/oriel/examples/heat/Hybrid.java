@@ -29,6 +29,11 @@ public final class Hybrid implements Example {
         if (ranks < 1 || ranks > 256) {
             throw new UsageException("The number of ranks is " + ranks + ", but must be from 1 to 256");
         }
+        int hosts = Math.min(groups, ranks);
+        int leastRows = hosts * Math.ceilDiv(ranks, hosts);
+        if (plate.rows() < leastRows) {
+            throw new UsageException("The --grid has " + plate.rows() + " rows, but these ranks need " + leastRows);
+        }
         if (!Mpirun.isInstalled()) {
             throw new UsageException("This example needs Open MPI's mpirun; on Debian: apt install openmpi-bin");
         }

@@ -10,6 +10,7 @@ import java.lang.foreign.Arena;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** The problem: a warm plate with a spiral of hot spots, whose rim is held at 0. */
 record Plate(int rows, int columns, int steps) {
@@ -31,6 +32,10 @@ record Plate(int rows, int columns, int steps) {
         }
         throw new UsageException(
                 "--grid is '" + grid + "', but must be N or ROWSxCOLUMNS, each from 1 to " + MAX_EXTENT);
+    }
+
+    boolean hasTilesFor(int ranks) {
+        return IntStream.rangeClosed(1, rows).anyMatch(down -> ranks % down == 0 && ranks / down <= columns);
     }
 
     /** Returns the bounds of a field that holds a tile and one more cell on every side. */

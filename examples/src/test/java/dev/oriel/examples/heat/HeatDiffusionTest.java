@@ -41,6 +41,14 @@ class HeatDiffusionTest {
         assertSolvedAndDrawn(4, sync);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"halo", "hybrid"})
+    void aGridThatIsTooSmallForTheRanksIsRefused(String example) {
+        assertThatThrownBy(() -> Examples.run(example, 5, "--grid=4"))
+                .isInstanceOf(UsageException.class)
+                .hasMessageContaining("--grid");
+    }
+
     @Test
     void theCheckSeesOneBit() {
         Plate plate = new Plate(5, 5, 3);
