@@ -112,6 +112,9 @@ public final class Peer implements AutoCloseable {
     }
 
     private final Process process;
+    /** Asked for once: a later request would wait for whichever process has the pid by then. */
+    private final Future<Process> exit;
+
     private final Remote remote;
     private final StringBuffer output = new StringBuffer();
     private final Thread echo;
@@ -119,6 +122,7 @@ public final class Peer implements AutoCloseable {
     private Peer(Process process, Remote remote) {
         this.process = process;
         this.remote = remote;
+        exit = process.onExit();
         remote.expect(process.toHandle());
         echo = Thread.ofPlatform().daemon().start(this::echoOutput);
         Sandbox.atExit(this::kill);
@@ -248,7 +252,7 @@ public final class Peer implements AutoCloseable {
 
     /** Waits for the process to end, and returns its exit code. */
     public int awaitExit() {
-        return await(process.onExit()).exitValue();
+        return await(exit).exitValue();
     }
 
     /** Waits for the process to end, and returns all that it has printed. */
