@@ -111,6 +111,22 @@ class LauncherTest {
         assertThat(err.toString()).contains(message, "oriel: rank 1").doesNotContain("RankFailedException", "\0");
     }
 
+    @ParameterizedTest
+    @CsvSource({"0, false", "1, true"})
+    void blamesTheRankThatAbortedAndNotThoseThatItHalted(int culprit, boolean keepGoing) {
+        Launcher launcher = launcher(Programs.Aborts.class)
+                .arguments(Integer.toString(culprit))
+                .keepGoing(keepGoing);
+        try (RunningJob job = launcher.start(2)) {
+            assertThat(job.await()).isEqualTo(2);
+            assertThat(job.failedRank()).hasValue(culprit);
+        }
+        assertThat(err.toString().lines().filter(line -> !line.endsWith("because another rank aborted")))
+                .singleElement()
+                .asString()
+                .contains("oriel: rank " + culprit, "exited with code 2");
+    }
+
     @Test
     void tellsARankThatAnotherWillNeverJoin() {
         assertThat(run(launcher(Programs.NeverJoins.class), 2)).isEqualTo(1);
@@ -149,7 +165,7 @@ class LauncherTest {
     }
 
     @Test
-    void aJobThatKeepsGoingCanRestartARank() throws IOException {
+    void aJobThatKeepsGoingCanRestartARankAndStillReportsItsExit() throws IOException {
         Launcher launcher = launcher(Programs.NeedsRestart.class)
                 .arguments(directory.toString())
                 .keepGoing(true);
@@ -160,6 +176,7 @@ class LauncherTest {
             assertThat(job.await()).isZero();
             assertThatThrownBy(() -> job.restart(1)).hasMessageContaining("has ended");
         }
+        assertThat(err.toString()).containsOnlyOnce("exited with code 3");
     }
 
     @Test

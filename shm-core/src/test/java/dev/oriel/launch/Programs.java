@@ -19,6 +19,11 @@ final class Programs {
         new CountDownLatch(1).await();
     }
 
+    /** Leaves a child that keeps this rank's pipes open, so that the launcher waits a while for more output. */
+    static void delayNewsOfExit() throws IOException {
+        new ProcessBuilder("sleep", "3").inheritIO().start();
+    }
+
     static final class Chatter {
         void main() {
             for (int line = 0; line < 200; line++) {
@@ -48,6 +53,18 @@ final class Programs {
                 case "kill" ->
                     new ProcessBuilder("sh", "-c", "kill -9 $PPID").start().waitFor();
                 default -> System.exit(Integer.parseInt(args[0]));
+            }
+            hang();
+        }
+    }
+
+    /** The given rank aborts. The launcher hears of the other's exit first. */
+    static final class Aborts {
+        void main(String[] args) throws IOException, InterruptedException {
+            Communicator world = Communicator.world();
+            if (world.rank() == Integer.parseInt(args[0])) {
+                delayNewsOfExit();
+                world.abort(2);
             }
             hang();
         }
@@ -99,6 +116,7 @@ final class Programs {
             } else if (Files.exists(Path.of(args[0], "repaired"))) {
                 Files.createFile(done);
             } else {
+                delayNewsOfExit();
                 System.exit(3);
             }
         }

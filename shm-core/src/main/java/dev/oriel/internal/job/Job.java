@@ -149,6 +149,7 @@ public final class Job implements WaitScope {
      * Ends the given ranks and this one with the exit code. If that is all of them, the files go as at a normal end.
      */
     public void abort(int[] ranks, int code) {
+        lifeline.noteOwnAbort();
         System.out.flush();
         System.err.flush();
         try (Door door = ranks.length == size() ? Door.takeToTidy(folder()) : null) {
@@ -164,6 +165,11 @@ public final class Job implements WaitScope {
             lifeline.ringAll();
             Runtime.getRuntime().halt(code);
         }
+    }
+
+    /** Sets what this process does last when another rank's abort halts it. */
+    public static void beforeObeyingAbort(Runnable lastWords) {
+        Lifeline.beforeObeyingAbort(lastWords);
     }
 
     /** Halts now if an abort is on its way, so that the aborting rank's death is not reported as a failure. */

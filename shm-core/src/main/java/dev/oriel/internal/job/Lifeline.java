@@ -7,6 +7,7 @@ import dev.oriel.internal.sys.Futex;
 import dev.oriel.internal.sys.Memory;
 import java.lang.foreign.Arena;
 import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The thread whose life is the rank's: it owns the rank's robust word, which the kernel marks when the process dies.
@@ -16,12 +17,15 @@ final class Lifeline implements Runnable {
     private static final int ABORTED = 0x100;
     private static final long SLICE = Futex.constantTimeout(1_000_000_000);
 
+    private static volatile @Nullable Runnable lastWords;
+
     private final JobFile file;
     private final int rank;
     private final int incarnation;
     private final Semaphore progress = new Semaphore(0);
     private int threadId;
     private volatile boolean cut;
+    private volatile boolean abortsItself;
 
     private Lifeline(JobFile file, int rank, int incarnation) {
         this.file = file;
@@ -83,9 +87,22 @@ final class Lifeline implements Runnable {
         Bell.ring(file.field(JobLayout.LIFELINE_BELL_OFFSET));
     }
 
+    static void beforeObeyingAbort(Runnable action) {
+        lastWords = action;
+    }
+
+    /** Of two ranks that abort at once, each may be halted by the other, and is a cause all the same. */
+    void noteOwnAbort() {
+        abortsItself = true;
+    }
+
     void haltIfAborted() {
         int abort = Memory.getIntVolatile(file.field(rank, JobLayout.ABORT_OFFSET));
         if (abort != 0) {
+            Runnable action = lastWords;
+            if (action != null && !abortsItself) {
+                action.run();
+            }
             Runtime.getRuntime().halt(abort & 0xff);
         }
     }

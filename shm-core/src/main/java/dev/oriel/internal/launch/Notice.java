@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 enum Notice {
     /** Another rank has failed or left. If this one fails too, that is probably why. */
     SAW_PEER_FAIL,
+    /** Another rank has aborted, and this one halts because it was told to. */
+    OBEYS_ABORT,
     /** The rest of the stream reports that failure, and is worth showing only if nothing explains it better. */
     DIES_OF_PEER,
     /** The rest of the stream says why the program cannot start. Every rank will say the same. */

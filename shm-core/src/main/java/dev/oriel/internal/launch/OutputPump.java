@@ -88,7 +88,7 @@ final class OutputPump extends Thread {
             if (notice != null) {
                 deliver(undelivered, next - notice.length());
                 notices.add(notice);
-                holding |= notice != Notice.SAW_PEER_FAIL;
+                holding |= notice == Notice.DIES_OF_PEER || notice == Notice.CANNOT_START;
                 undelivered = next;
             } else if (Arrays.equals(buffer, line, next, INCUBATOR_WARNING, 0, INCUBATOR_WARNING.length)) {
                 deliver(undelivered, line);

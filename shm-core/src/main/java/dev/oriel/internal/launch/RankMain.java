@@ -1,6 +1,7 @@
 package dev.oriel.internal.launch;
 
 import dev.oriel.RankFailedException;
+import dev.oriel.internal.job.Job;
 import dev.oriel.internal.sys.ParentWatch;
 import java.lang.reflect.InvocationTargetException;
 import java.util.Arrays;
@@ -20,6 +21,7 @@ public final class RankMain {
             System.exit(1);
         }
         mayReportPeerFailure = true;
+        Job.beforeObeyingAbort(new AbortNotice());
         try {
             MainMethod.of(args[1]).invoke(Arrays.copyOfRange(args, 2, args.length));
         } catch (InvocationTargetException e) {
@@ -91,5 +93,13 @@ public final class RankMain {
                 || className.equals(MainMethod.class.getName())
                 || className.startsWith("java.lang.reflect.")
                 || className.startsWith("jdk.internal.reflect.");
+    }
+
+    /** Not a lambda, whose linking every rank would pay for as it starts. */
+    private static final class AbortNotice implements Runnable {
+        @Override
+        public void run() {
+            Notice.OBEYS_ABORT.send();
+        }
     }
 }

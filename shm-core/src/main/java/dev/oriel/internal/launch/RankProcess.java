@@ -24,7 +24,8 @@ final class RankProcess {
         });
     }
 
-    private void awaitEnd() {
+    /** Waits until the process has ended and its output is delivered. */
+    void awaitEnd() {
         try {
             process.waitFor();
             out.awaitEnd();
@@ -49,7 +50,11 @@ final class RankProcess {
 
     /** Returns whether a failure of this process is its own, and not the echo of another's. */
     boolean failedByItself() {
-        return !err.received(Notice.SAW_PEER_FAIL) && !err.received(Notice.CANNOT_START);
+        return !err.received(Notice.SAW_PEER_FAIL) && !err.received(Notice.CANNOT_START) && !obeyedAbort();
+    }
+
+    boolean obeyedAbort() {
+        return err.received(Notice.OBEYS_ABORT);
     }
 
     /** Shows what was held back of the process's last words, and how it ended. */
@@ -57,7 +62,7 @@ final class RankProcess {
         err.showHeldBack();
         if (!err.received(Notice.CANNOT_START)) {
             messages.say("rank " + rank + " (pid " + process.pid() + ") exited with code " + exitCode() + signalName()
-                    + consequence);
+                    + (obeyedAbort() ? " because another rank aborted" : consequence));
         }
     }
 

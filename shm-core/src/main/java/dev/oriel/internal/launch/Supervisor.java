@@ -30,7 +30,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The first rank to exit is often not the first to fail. A rank that throws closes its communicator on the way out,
  * its peers get a {@code RankFailedException}, and one of them may be gone sooner. Such a peer sends a {@link Notice}.
- * Its exit ends the job only if no rank fails by itself within {@link #CAUSE_PATIENCE}.
+ * So does a rank that halts because another aborted. Their exits end the job only if no rank fails by itself within
+ * {@link #CAUSE_PATIENCE}.
  */
 public final class Supervisor {
     private static final Duration CAUSE_PATIENCE = Duration.ofSeconds(5);
@@ -105,8 +106,13 @@ public final class Supervisor {
         }
         perform(() -> {
             RankProcess old = latest.get(rank);
-            old.handle().destroyForcibly();
-            old.handle().onExit().join();
+            if (old.handle().isAlive()) {
+                old.handle().destroyForcibly();
+                old.handle().onExit().join();
+            } else { // its exit may still be on its way here, and has to be reported before it is forgiven
+                old.awaitEnd();
+                onExit(old);
+            }
             plan.noteRestart(rank);
             spawn(rank);
             failures.remove(old);
@@ -244,9 +250,9 @@ public final class Supervisor {
     }
 
     private void onExit(RankProcess process) {
-        running.remove(process);
+        boolean isNews = running.remove(process);
         boolean replaced = !process.equals(latest.get(process.rank()));
-        if (ending || replaced) {
+        if (!isNews || ending || replaced) {
             return;
         }
         if (process.exitCode() != 0) {
@@ -273,6 +279,9 @@ public final class Supervisor {
         RankProcess first = failures.stream()
                 .filter(RankProcess::failedByItself)
                 .findFirst()
+                .or(() -> failures.stream()
+                        .filter(process -> !process.obeyedAbort())
+                        .findFirst())
                 .orElse(failures.getFirst());
         failedRank = OptionalInt.of(first.rank());
         end(first.exitCode());
