@@ -15,6 +15,7 @@
     <module>affinity</module>
     <module>ipc</module>
     <module>examples</module>
+    <module>stress</module>
     <module>cli</module>
   </modules>
 

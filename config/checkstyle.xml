@@ -10,7 +10,7 @@
   <module name="SuppressionSingleFilter">
     <!-- Javadoc is demanded of the exported API only. -->
     <property name="checks" value="MissingJavadoc"/>
-    <property name="files" value="/(internal|src/test|cli/src|examples/src|bench)/"/>
+    <property name="files" value="/(internal|src/test|cli/src|examples/src|stress/src|bench)/"/>
   </module>
   <module name="LineLength">
     <property name="max" value="120"/>

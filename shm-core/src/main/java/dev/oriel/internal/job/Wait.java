@@ -34,7 +34,9 @@ public final class Wait implements AutoCloseable {
     private static final long SHORT_SLICE_NANOS = 1_000_000;
     private static final long LEAST_SLICE_NANOS = 20_000;
     private static final long LONGEST_POLL_NANOS = 4_000_000;
-    private static final long SLICE = Futex.constantTimeout(SLICE_NANOS);
+    /** The stress tests lengthen it, to bring lost wake-ups to light. */
+    static final long SLICE = Futex.constantTimeout(SLICE_NANOS);
+
     private static final long SHORT_SLICE = Futex.constantTimeout(SHORT_SLICE_NANOS);
     private static final long LEAST_SLICE = Futex.constantTimeout(LEAST_SLICE_NANOS);
 
