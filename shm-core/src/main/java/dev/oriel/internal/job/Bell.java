@@ -8,16 +8,16 @@ import dev.oriel.internal.sys.Memory;
  * others count the rings.
  *
  * <p>A sleeper arms the bell, looks at its condition once more, and sleeps if the word is still as it left it. A waker
- * changes the condition and then rings. Both write and then read with a full fence between, so one of them sees the
- * other. There is no count of sleepers for a death to spoil: a dead sleeper costs one needless system call, and a dead
- * waker one slice of sleep.
+ * changes the condition and then rings. Both write and then read, in volatile mode or with a full fence between, so
+ * one of them sees the other. There is no count of sleepers for a death to spoil: a dead sleeper costs one needless
+ * system call, and a dead waker one slice of sleep.
  */
 public final class Bell {
     private static final int ARMED = 1;
 
     private Bell() {}
 
-    /** Returns the value to sleep on. A full fence. */
+    /** Returns the value to sleep on. The caller then reads its condition with volatile loads, or after a fence. */
     static int arm(long bell) {
         while (true) {
             int word = Memory.getIntVolatile(bell);

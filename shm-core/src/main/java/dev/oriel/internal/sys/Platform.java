@@ -8,7 +8,7 @@ public final class Platform {
     private static final String OS = System.getProperty("os.name");
     private static final String ARCH = System.getProperty("os.arch");
 
-    static final boolean IS_AARCH64 = ARCH.equals("aarch64");
+    public static final boolean IS_AARCH64 = ARCH.equals("aarch64");
 
     private Platform() {}
 

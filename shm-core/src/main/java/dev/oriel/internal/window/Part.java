@@ -3,6 +3,7 @@ package dev.oriel.internal.window;
 import dev.oriel.internal.job.Mapping;
 import dev.oriel.internal.job.Membership;
 import dev.oriel.internal.sync.Attendance;
+import dev.oriel.internal.sys.Platform;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
@@ -97,13 +98,14 @@ final class Part {
     }
 
     /**
-     * Completes this thread's operations. Gets and atomics need no fence, so it is skipped if nothing was stored. Only
-     * one thread may reason so, the first to flush: another's fence would not have drained its stores.
+     * Completes this thread's operations. On x86 gets and atomics need no fence, so it is skipped if nothing was
+     * stored. Only one thread may reason so, the first to flush: another's fence would not have drained its stores. On
+     * AArch64 a later plain load may overtake an atomic's store, so every flush fences.
      */
     void flush() {
         if (Thread.currentThread().threadId() != flusher) {
             flushOnAnyThread();
-        } else if (unflushed) {
+        } else if (unflushed || Platform.IS_AARCH64) {
             unflushed = false;
             VarHandle.fullFence();
         } else {
