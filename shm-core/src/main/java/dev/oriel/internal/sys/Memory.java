@@ -20,6 +20,12 @@ public final class Memory {
     /** Words of different writers lie this far apart, since CPUs prefetch cache lines in pairs. */
     public static final int LINE_BYTES = 128;
 
+    /** These masks change no valid address, but prove to the JIT that it is in range and aligned. */
+    private static final long ADDRESS = (1L << 57) - 1;
+
+    private static final long INT_ADDRESS = ADDRESS & -Integer.BYTES;
+    private static final long LONG_ADDRESS = ADDRESS & -Long.BYTES;
+
     private static final VarHandle BYTE = ValueLayout.JAVA_BYTE.varHandle();
     private static final VarHandle PLAIN_SHORT = ValueLayout.JAVA_SHORT_UNALIGNED.varHandle();
     private static final VarHandle PLAIN_INT = ValueLayout.JAVA_INT_UNALIGNED.varHandle();
@@ -39,90 +45,90 @@ public final class Memory {
     }
 
     public static byte getByte(long address) {
-        return (byte) BYTE.get(ALL, address);
+        return (byte) BYTE.get(ALL, address & ADDRESS);
     }
 
     public static void putByte(long address, byte value) {
-        BYTE.set(ALL, address, value);
+        BYTE.set(ALL, address & ADDRESS, value);
     }
 
     public static short getShort(long address) {
-        return (short) PLAIN_SHORT.get(ALL, address);
+        return (short) PLAIN_SHORT.get(ALL, address & ADDRESS);
     }
 
     public static void putShort(long address, short value) {
-        PLAIN_SHORT.set(ALL, address, value);
+        PLAIN_SHORT.set(ALL, address & ADDRESS, value);
     }
 
     public static int getInt(long address) {
-        return (int) PLAIN_INT.get(ALL, address);
+        return (int) PLAIN_INT.get(ALL, address & ADDRESS);
     }
 
     public static void putInt(long address, int value) {
-        PLAIN_INT.set(ALL, address, value);
+        PLAIN_INT.set(ALL, address & ADDRESS, value);
     }
 
     public static long getLong(long address) {
-        return (long) PLAIN_LONG.get(ALL, address);
+        return (long) PLAIN_LONG.get(ALL, address & ADDRESS);
     }
 
     public static void putLong(long address, long value) {
-        PLAIN_LONG.set(ALL, address, value);
+        PLAIN_LONG.set(ALL, address & ADDRESS, value);
     }
 
     public static int getIntAcquire(long address) {
-        return (int) INT.getAcquire(ALL, address);
+        return (int) INT.getAcquire(ALL, address & INT_ADDRESS);
     }
 
     public static int getIntVolatile(long address) {
-        return (int) INT.getVolatile(ALL, address);
+        return (int) INT.getVolatile(ALL, address & INT_ADDRESS);
     }
 
     public static void putIntRelease(long address, int value) {
-        INT.setRelease(ALL, address, value);
+        INT.setRelease(ALL, address & INT_ADDRESS, value);
     }
 
     public static int getAndSetInt(long address, int value) {
-        return (int) INT.getAndSet(ALL, address, value);
+        return (int) INT.getAndSet(ALL, address & INT_ADDRESS, value);
     }
 
     public static int getAndAddInt(long address, int delta) {
-        return (int) INT.getAndAdd(ALL, address, delta);
+        return (int) INT.getAndAdd(ALL, address & INT_ADDRESS, delta);
     }
 
     public static boolean compareAndSetInt(long address, int expected, int value) {
-        return (boolean) INT.compareAndSet(ALL, address, expected, value);
+        return (boolean) INT.compareAndSet(ALL, address & INT_ADDRESS, expected, value);
     }
 
     public static int compareAndExchangeInt(long address, int expected, int value) {
-        return (int) INT.compareAndExchange(ALL, address, expected, value);
+        return (int) INT.compareAndExchange(ALL, address & INT_ADDRESS, expected, value);
     }
 
     public static long getLongAcquire(long address) {
-        return (long) LONG.getAcquire(ALL, address);
+        return (long) LONG.getAcquire(ALL, address & LONG_ADDRESS);
     }
 
     public static long getLongVolatile(long address) {
-        return (long) LONG.getVolatile(ALL, address);
+        return (long) LONG.getVolatile(ALL, address & LONG_ADDRESS);
     }
 
     public static void putLongRelease(long address, long value) {
-        LONG.setRelease(ALL, address, value);
+        LONG.setRelease(ALL, address & LONG_ADDRESS, value);
     }
 
     public static long getAndSetLong(long address, long value) {
-        return (long) LONG.getAndSet(ALL, address, value);
+        return (long) LONG.getAndSet(ALL, address & LONG_ADDRESS, value);
     }
 
     public static long getAndAddLong(long address, long delta) {
-        return (long) LONG.getAndAdd(ALL, address, delta);
+        return (long) LONG.getAndAdd(ALL, address & LONG_ADDRESS, delta);
     }
 
     public static boolean compareAndSetLong(long address, long expected, long value) {
-        return (boolean) LONG.compareAndSet(ALL, address, expected, value);
+        return (boolean) LONG.compareAndSet(ALL, address & LONG_ADDRESS, expected, value);
     }
 
     public static long compareAndExchangeLong(long address, long expected, long value) {
-        return (long) LONG.compareAndExchange(ALL, address, expected, value);
+        return (long) LONG.compareAndExchange(ALL, address & LONG_ADDRESS, expected, value);
     }
 }

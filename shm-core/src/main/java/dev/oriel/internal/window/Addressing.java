@@ -3,6 +3,9 @@ package dev.oriel.internal.window;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.internal.sync.Attendance;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,10 +29,34 @@ final class Addressing {
         if (disp >= 0 && disp <= part.quickLimit && first >= -offset && end <= part.bytes - offset) {
             return part.address + offset;
         }
-        return locateWithCare(part, disp, first, end);
+        try {
+            return (long) OutOfLine.locateWithCare.invokeExact(this, part, disp, first, end);
+        } catch (RuntimeException | Error unchecked) {
+            throw unchecked;
+        } catch (Throwable impossible) {
+            throw new AssertionError(impossible);
+        }
     }
 
-    private long locateWithCare(Part part, long disp, long first, long end) {
+    /**
+     * Keeps the careful path from being inlined. Once a program had used a dynamic window, it would otherwise swell
+     * every operation past the size that the JIT inlines, on all other windows too.
+     */
+    private static final class OutOfLine {
+        /** Not final: the JIT cannot inline through a handle that is no constant. */
+        static MethodHandle locateWithCare = find();
+
+        private static MethodHandle find() {
+            MethodType type = MethodType.methodType(long.class, Part.class, long.class, long.class, long.class);
+            try {
+                return MethodHandles.lookup().findVirtual(Addressing.class, "locateWithCare", type);
+            } catch (ReflectiveOperationException e) {
+                throw new LinkageError("locateWithCare is missing", e);
+            }
+        }
+    }
+
+    long locateWithCare(Part part, long disp, long first, long end) {
         if (disp < 0 && regions == null) {
             throw new RmaException(ErrorClass.DISP, "Displacement " + disp + " is negative; the first is 0");
         }

@@ -33,11 +33,8 @@ final class Epochs {
         }
     }
 
-    /** Checks for an epoch and notes the operation in one step, for one that nothing else can refuse. */
-    boolean admits(Part part) {
-        if (part.access != Part.NO_ACCESS) {
-            return true;
-        }
+    /** Checks for a fenced epoch and notes the operation in one step, for one that nothing else can refuse. */
+    boolean admitsFenced() {
         noteOperation();
         return state != NONE;
     }

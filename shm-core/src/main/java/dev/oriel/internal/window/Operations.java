@@ -105,7 +105,7 @@ public final class Operations {
     public long storeAddress(int target, long disp, int bytes) {
         if (!Trace.ON && target >= 0 && target < parts.length) {
             Part part = parts[target];
-            if (part.hasWordAt(disp) && epochs.admits(part)) {
+            if (part.hasWordAt(disp) && (part.access != Part.NO_ACCESS || epochs.admitsFenced())) {
                 part.noteStore();
                 return part.address + disp * part.dispUnit;
             }
@@ -122,7 +122,7 @@ public final class Operations {
     public long loadAddress(int target, long disp, int bytes) {
         if (!Trace.ON && target >= 0 && target < parts.length) {
             Part part = parts[target];
-            if (part.hasWordAt(disp) && epochs.admits(part)) {
+            if (part.hasWordAt(disp) && (part.access != Part.NO_ACCESS || epochs.admitsFenced())) {
                 return part.address + disp * part.dispUnit;
             }
         }

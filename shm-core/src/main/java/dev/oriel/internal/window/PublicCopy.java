@@ -52,16 +52,16 @@ final class PublicCopy {
     }
 
     /** Carries the owner's stores to the public copy. */
-    synchronized void publish() {
+    void publish() {
         carry(buffer, 0, Memory.ALL, copy);
     }
 
     /** Carries other ranks' updates to the owner's buffer. */
-    synchronized void refresh() {
+    void refresh() {
         carry(Memory.ALL, copy, buffer, 0);
     }
 
-    private void carry(MemorySegment from, long fromBase, MemorySegment to, long toBase) {
+    private synchronized void carry(MemorySegment from, long fromBase, MemorySegment to, long toBase) {
         if (closed) {
             return;
         }
