@@ -16,6 +16,7 @@
     <module>ipc</module>
     <module>examples</module>
     <module>stress</module>
+    <module>jmh</module>
     <module>cli</module>
   </modules>
 
@@ -25,6 +26,7 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <!-- A module sets this to the further JVM flags that its tests need. -->
     <test.jvm.flags/>
+    <aeron.version>1.49.3</aeron.version>
     <style.base>main</style.base>
     <style.command>
       -XX:TieredStopAtLevel=1 -XX:+UseSerialGC @config/javac-internals.args -cp %classpath config/Style.java

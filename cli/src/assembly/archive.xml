@@ -24,6 +24,11 @@
         <include>libexec/TypicalRank.java</include>
       </includes>
     </fileSet>
+    <fileSet>
+      <directory>${project.build.directory}/peers</directory>
+      <outputDirectory>lib/bench/peers</outputDirectory>
+      <fileMode>0644</fileMode>
+    </fileSet>
   </fileSets>
   <dependencySets>
     <!-- What users' programs run with. The second set is the rest, so the two lists have to match. -->
@@ -51,7 +56,18 @@
         <exclude>net.openhft:*</exclude>
         <exclude>org.agrona:*</exclude>
         <exclude>org.jspecify:*</exclude>
+        <exclude>dev.oriel:oriel-jmh</exclude>
       </excludes>
+    </dependencySet>
+    <!-- The benchmarks run in JVMs of their own, so that the command need not open these jars. -->
+    <dependencySet>
+      <outputDirectory>lib/bench</outputDirectory>
+      <outputFileNameMapping>${artifact.artifactId}.jar</outputFileNameMapping>
+      <useTransitiveFiltering>true</useTransitiveFiltering>
+      <fileMode>0644</fileMode>
+      <includes>
+        <include>dev.oriel:oriel-jmh</include>
+      </includes>
     </dependencySet>
   </dependencySets>
 </assembly>

@@ -31,6 +31,7 @@ public final class Oriel {
             PsCommand.class,
             InspectCommand.class,
             CleanCommand.class,
+            BenchCommand.class,
             TopologyCommand.class,
             ClasspathCommand.class);
 

@@ -1,0 +1,18 @@
+package dev.oriel.jmh.bench;
+
+import dev.oriel.jmh.bench.Row.Cast;
+import dev.oriel.jmh.bench.Row.Section;
+
+/** How long a row is measured: in each round, a warm-up and then some samples. */
+record Effort(int rounds, int warmUpMillis, int samples, int sampleMillis) {
+    static Effort of(Row row, boolean thorough) {
+        if (row.cast() == Cast.CROWD) {
+            // Ranks take turns on the cores, so a sample has to span many time slices, and all have code to compile.
+            return new Effort(1, (thorough ? 150 : 100) * row.ranks(), thorough ? 7 : 5, 60);
+        }
+        if (row.section() == Section.MAIN) {
+            return thorough ? new Effort(2, 400, 9, 20) : new Effort(1, 300, 7, 15);
+        }
+        return thorough ? new Effort(1, 100, 5, 15) : new Effort(1, 50, 3, 10);
+    }
+}

@@ -1,0 +1,124 @@
+package dev.oriel.jmh.bench;
+
+import dev.oriel.affinity.Topology;
+import dev.oriel.jmh.bench.Row.Cast;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Writer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Compiles {@code peer.c} and takes samples from it. Its ranks stay up between rows, asleep. */
+final class OpenMpi implements AutoCloseable {
+    static final String INSTALL = "sudo apt-get install openmpi-bin libopenmpi-dev";
+
+    private final String version;
+    private final Path program;
+    private List<String> command = List.of();
+    private @Nullable Process mpirun;
+
+    /** Throws if Open MPI or a C compiler is missing. */
+    OpenMpi() throws IOException {
+        version = Programs.output("mpirun", "--version").lines().findFirst().orElse("");
+        if (!version.contains("Open MPI") && !version.contains("OpenRTE")) {
+            throw new IOException("mpirun is another MPI's: " + version);
+        }
+        Path folder = Files.createTempDirectory("oriel-bench");
+        program = folder.resolve("peer");
+        Path source = folder.resolve("peer.c");
+        try (InputStream in = Objects.requireNonNull(OpenMpi.class.getResourceAsStream("peer.c"))) {
+            Files.copy(in, source);
+            Programs.output("mpicc", "-O3", "-march=native", "-pthread", source.toString(), "-o", program.toString());
+        } catch (IOException e) {
+            Programs.deleteTree(folder);
+            throw e;
+        }
+    }
+
+    String version() {
+        return "Open MPI " + version.substring(version.lastIndexOf(' ') + 1);
+    }
+
+    List<Sample> sample(Row row, String work, Effort effort) throws IOException {
+        Process process = started(row);
+        int workers = row.cast() == Cast.SOLO ? 1 : row.ranks();
+        Writer requests = process.outputWriter(StandardCharsets.UTF_8);
+        requests.write("%s %s %s %s %s\n".formatted(work, row.bytes(), workers, effort.samples(), effort.sampleMillis()));
+        requests.flush();
+        BufferedReader answers = process.inputReader(StandardCharsets.UTF_8);
+        List<Sample> samples = new ArrayList<>();
+        while (samples.size() < effort.samples()) {
+            String line = answers.readLine();
+            if (line == null) {
+                throw new IOException("Open MPI has failed on the row " + row.name());
+            }
+            if (line.startsWith("sample ")) {
+                double[] numbers = Arrays.stream(line.split(" "))
+                        .skip(1)
+                        .mapToDouble(Double::parseDouble)
+                        .map(number -> number < 0 ? Double.NaN : number)
+                        .toArray();
+                samples.add(Sample.of(numbers[0], numbers[1], numbers[2]));
+            }
+        }
+        return samples;
+    }
+
+    private Process started(Row row) throws IOException {
+        List<String> wanted = commandFor(row);
+        if (mpirun == null || !wanted.equals(command)) {
+            stop();
+            command = wanted;
+            mpirun = new ProcessBuilder(wanted)
+                    .redirectError(ProcessBuilder.Redirect.INHERIT)
+                    .start();
+        }
+        return mpirun;
+    }
+
+    /** Pinned ranks pin themselves, to the very CPUs that Oriel's get. Ranks that share a CPU yield while they wait. */
+    private List<String> commandFor(Row row) {
+        Topology topology = Topology.current();
+        String options = "mpirun --allow-run-as-root --oversubscribe --bind-to none --mca osc sm --mca pml ob1"
+                + " --mca btl self,vader --mca mpi_yield_when_idle "
+                + (row.ranks() > topology.cpus().size() ? 1 : 0) + " -n " + row.ranks();
+        List<String> words = new ArrayList<>(List.of(options.split(" ")));
+        words.add(program.toString());
+        if (row.cast() != Cast.CROWD) {
+            topology.plan("compact", row.ranks()).forEach(cpu -> words.add(Integer.toString(cpu.id())));
+        }
+        return words;
+    }
+
+    /** The program ends when its input does, so also when this JVM is killed. */
+    void stop() {
+        Process process = mpirun;
+        mpirun = null;
+        if (process != null) {
+            try {
+                process.getOutputStream().close();
+                process.waitFor(10, TimeUnit.SECONDS);
+            } catch (IOException _) {
+                // it has ended already
+            } catch (InterruptedException _) {
+                Thread.currentThread().interrupt();
+            } finally {
+                process.destroy();
+            }
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        stop();
+        Programs.deleteTree(Objects.requireNonNull(program.getParent()));
+    }
+}

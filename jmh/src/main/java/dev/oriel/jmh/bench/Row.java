@@ -1,0 +1,70 @@
+package dev.oriel.jmh.bench;
+
+import dev.oriel.jmh.Workload;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One piece of work, and whom Oriel is compared with on it.
+ *
+ * @param series the curve that the row is a point of, or empty
+ * @param bytes what one step moves, or 0 if that says nothing
+ */
+record Row(
+        Section section,
+        String name,
+        String title,
+        String series,
+        long bytes,
+        Cast cast,
+        int ranks,
+        Function<Rig, Workload> work,
+        List<Rival> rivals) {
+
+    enum Section {
+        /** Measured twice: in a fresh JVM, and in the ordinary program. */
+        MAIN,
+        SWEEP,
+        RECONCILE,
+        SCALING
+    }
+
+    /** Who works. */
+    enum Cast {
+        /** Rank 0 alone, pinned. */
+        SOLO,
+        /** Two pinned ranks, so the time depends on that of a cache line between them. */
+        PAIR,
+        /** A pair whose steps are also timed one by one. */
+        ROUND_TRIP,
+        /** Any number of unpinned ranks. */
+        CROWD;
+
+        boolean paired() {
+            return this == PAIR || this == ROUND_TRIP;
+        }
+    }
+
+    /** Someone else who does a row's work. */
+    sealed interface Rival {
+        String name();
+
+        /** Returns the most that Oriel's time over this one's is meant to be, if there is a goal. */
+        @Nullable
+        Double target();
+    }
+
+    /** Open MPI, running the function of this name in {@code peer.c}. */
+    record MpiRival(String work, @Nullable Double target) implements Rival {
+        @Override
+        public String name() {
+            return "Open MPI";
+        }
+    }
+
+    /** Java code, always in a fresh JVM, which is where it is fastest. */
+    record JvmRival(String name, Function<Rig, Workload> work, @Nullable Double target) implements Rival {
+        static final String AERON = "Aeron IPC";
+    }
+}

@@ -1,0 +1,147 @@
+package dev.oriel.jmh.bench;
+
+import static dev.oriel.jmh.bench.Row.Cast.CROWD;
+import static dev.oriel.jmh.bench.Row.Cast.PAIR;
+import static dev.oriel.jmh.bench.Row.Cast.ROUND_TRIP;
+import static dev.oriel.jmh.bench.Row.Cast.SOLO;
+
+import dev.oriel.LockType;
+import dev.oriel.jmh.Workload;
+import dev.oriel.jmh.bench.Row.Cast;
+import dev.oriel.jmh.bench.Row.JvmRival;
+import dev.oriel.jmh.bench.Row.MpiRival;
+import dev.oriel.jmh.bench.Row.Rival;
+import dev.oriel.jmh.bench.Row.Section;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Everything that is timed, with its target. */
+final class Rows {
+    private static final long KIB = 1024;
+    private static final long MIB = KIB * KIB;
+    private static final int CROWD_RANKS = 8;
+
+    private final List<Row> rows = new ArrayList<>();
+
+    private Rows() {}
+
+    static List<Row> all() {
+        Rows all = new Rows();
+        all.transfers();
+        all.atomics();
+        all.epochs();
+        all.memory();
+        all.sweeps();
+        all.scaling();
+        return List.copyOf(all.rows);
+    }
+
+    static Row named(String name) {
+        return all().stream().filter(row -> row.name().equals(name)).findAny().orElseThrow();
+    }
+
+    private void transfers() {
+        Rival store = new JvmRival("store and fence", Hardware::storeAndFence, 2.0);
+        add("put-8b", "put, 8 B", 8, SOLO, OneSided::putLong, mpi("put", 0.33), store);
+        add("get-8b", "get, 8 B", 8, SOLO, OneSided::getLong, mpi("get", 0.33));
+        add("put-segment", "put, 8 B from a segment", 8, SOLO, put(8), mpi("put", 0.33));
+        add("put-burst", "64 puts of 8 B, one flush", 512, SOLO, OneSided::burst, mpi("burst", 0.15));
+        add("put-4k", "put, 4 KiB", 4 * KIB, SOLO, put(4 * KIB), mpi("put", 1.0));
+        Function<Rig, Workload> fromHeap = rig -> OneSided.put(rig, MemorySegment.ofArray(new double[512]));
+        add("put-heap", "put, 4 KiB from a double[]", 4 * KIB, SOLO, fromHeap, mpi("put", null));
+        Rival memmove = new JvmRival("memmove", rig -> Hardware.memmove(rig, MIB), 1.05);
+        add("put-1m", "put, 1 MiB", MIB, SOLO, put(MIB), mpi("put", 1.05), memmove);
+        add("put-64m", "put, 64 MiB", 64 * MIB, SOLO, put(64 * MIB), mpi("put", 1.05));
+        add("put-column", "put, 256 doubles at stride 258", 2 * KIB, SOLO, OneSided::column, mpi("column", 0.5));
+    }
+
+    private void atomics() {
+        Rival add = new JvmRival("locked add", Hardware::lockedAdd, null);
+        add("fetch-add", "fetch-and-add", 0, SOLO, OneSided::fetchAndAdd, mpi("fetch_add", 0.5), add);
+        add("cas", "compare-and-swap", 0, SOLO, OneSided::compareAndSwap, mpi("cas", 0.5));
+        add("sum-1k", "sum of 1,024 doubles", 8 * KIB, SOLO, rig -> OneSided.sum(rig, 8 * KIB), mpi("sum", 0.8));
+        add("sum-128k", "sum of 131,072 doubles", MIB, SOLO, rig -> OneSided.sum(rig, MIB), mpi("sum", 1.0));
+    }
+
+    private void epochs() {
+        Function<Rig, Workload> shared = rig -> OneSided.lock(rig, LockType.SHARED);
+        add("lock-exclusive", "exclusive lock, put, unlock", 0, SOLO, Rows::lock, mpi("lock", 0.5));
+        add("lock-shared", "shared lock, put, unlock", 0, SOLO, shared, mpi("lock_shared", null));
+        add("lock-contended", "exclusive lock, 2 ranks contend", 0, PAIR, Rows::lock, mpi("lock", null));
+        add("pscw", "PSCW exchange of 8 B", 0, ROUND_TRIP, Exchanges::pscw, mpi("pscw", 0.65));
+        add("fence", "put and fence", 0, ROUND_TRIP, Exchanges::fence, mpi("fence", 0.6));
+        Rival line = new JvmRival("cache line", Hardware::lineRoundTrip, null);
+        add("signal", "signal round trip", 0, ROUND_TRIP, Exchanges::signalRoundTrip, line);
+        add("crowd-fence", "8 unpinned ranks: put and fence", 0, CROWD, Exchanges::fence, mpi("fence", 0.6));
+        add("crowd-lock", "8 unpinned ranks: contended lock", 0, CROWD, Rows::lock, mpi("lock", 0.25));
+    }
+
+    private void memory() {
+        Rival arena = new JvmRival("confined Arena", _ -> Buffers.confinedArena(), 1.0);
+        add("buddy", "allocate and free 4 KiB", 0, SOLO, Buffers::buddy, arena);
+        Rival allocated = new JvmRival("allocated window", Buffers::allocatedPut, 3.0);
+        add("dynamic", "put, dynamic window of 1,000 regions", 0, SOLO, Buffers::dynamicPut, allocated);
+        for (boolean changes : new boolean[] {false, true}) {
+            for (long bytes : new long[] {4 * KIB, 64 * KIB, MIB, 16 * MIB}) {
+                String series = changes ? "changed" : "unchanged";
+                point(Section.RECONCILE, series, bytes, SOLO, 1, rig -> Buffers.reconcile(rig, bytes, changes));
+            }
+        }
+    }
+
+    private void sweeps() {
+        for (Sweep.Operation operation : Sweep.Operation.values()) {
+            for (Sweep.Epoch epoch : Sweep.Epoch.values()) {
+                String series = (operation + "-" + epoch).toLowerCase(Locale.ROOT);
+                Cast cast = epoch == Sweep.Epoch.FLUSH || epoch == Sweep.Epoch.LOCK ? SOLO : PAIR;
+                for (long bytes : new long[] {8, 256, 8 * KIB, 256 * KIB, 4 * MIB, 64 * MIB}) {
+                    Function<Rig, Workload> work = rig -> new Sweep(rig, operation, epoch, bytes);
+                    point(Section.SWEEP, series, bytes, cast, 2, work, mpi(series, null));
+                }
+            }
+        }
+    }
+
+    private void scaling() {
+        for (int ranks = 2; ranks <= 32; ranks *= 2) {
+            point(Section.SCALING, "barrier", 0, CROWD, ranks, Exchanges::barrier, mpi("barrier", null));
+            point(Section.SCALING, "fence", 0, CROWD, ranks, Exchanges::fence, mpi("fence", null));
+            point(Section.SCALING, "lock", 0, CROWD, ranks, Rows::lock, mpi("lock", null));
+            point(Section.SCALING, "create", 0, CROWD, ranks, Exchanges::createWindow, mpi("create", null));
+        }
+    }
+
+    private static Function<Rig, Workload> put(long bytes) {
+        return rig -> OneSided.put(rig, rig.buffer(bytes));
+    }
+
+    private static Workload lock(Rig rig) {
+        return OneSided.lock(rig, LockType.EXCLUSIVE);
+    }
+
+    private static Rival mpi(String work, @Nullable Double target) {
+        return new MpiRival(work, target);
+    }
+
+    private void add(String name, String title, long bytes, Cast cast, Function<Rig, Workload> work, Rival... rivals) {
+        int ranks = cast == CROWD ? CROWD_RANKS : 2;
+        rows.add(new Row(Section.MAIN, name, title, "", bytes, cast, ranks, work, List.of(rivals)));
+    }
+
+    private void point(
+            Section section,
+            String series,
+            long bytes,
+            Cast cast,
+            int ranks,
+            Function<Rig, Workload> work,
+            Rival... rivals) {
+        String name = section.name().toLowerCase(Locale.ROOT) + "/" + series + "/" + (bytes > 0 ? bytes : ranks);
+        String title = series + ", " + (bytes > 0 ? Units.bytes(bytes) : ranks + " ranks");
+        rows.add(new Row(section, name, title, series, bytes, cast, ranks, work, List.of(rivals)));
+    }
+}

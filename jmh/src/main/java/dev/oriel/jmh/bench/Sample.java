@@ -1,0 +1,26 @@
+package dev.oriel.jmh.bench;
+
+/**
+ * One timed stretch of steps. What was not measured is NaN.
+ *
+ * @param nanos the time of a step
+ * @param lineBefore a cache line's round trip just before the sample
+ */
+record Sample(
+        double nanos, double lineBefore, double lineAfter, double allocatedBytes, double p50, double p99, double p999) {
+    /** The host's states differ about fourfold, and readings within one state by far less than this. */
+    private static final double SAME_STATE = 1.5;
+
+    static Sample of(double nanos, double lineBefore, double lineAfter) {
+        return new Sample(nanos, lineBefore, lineAfter, Double.NaN, Double.NaN, Double.NaN, Double.NaN);
+    }
+
+    /** Returns whether a cache line took about this long both before and after the sample. */
+    boolean takenAt(double lineNanos) {
+        return alike(lineBefore, lineNanos) && alike(lineAfter, lineNanos);
+    }
+
+    private static boolean alike(double a, double b) {
+        return Math.max(a, b) <= SAME_STATE * Math.min(a, b);
+    }
+}

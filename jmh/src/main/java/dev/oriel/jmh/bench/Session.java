@@ -1,0 +1,146 @@
+package dev.oriel.jmh.bench;
+
+import dev.oriel.affinity.Pinning;
+import dev.oriel.jmh.BenchmarkJob;
+import dev.oriel.jmh.bench.Result.Jvm;
+import dev.oriel.jmh.bench.Row.Cast;
+import dev.oriel.jmh.bench.Row.JvmRival;
+import dev.oriel.jmh.bench.Row.MpiRival;
+import dev.oriel.jmh.bench.Row.Rival;
+import dev.oriel.jmh.bench.Row.Section;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Measures rows, Oriel and its rivals by turns. This JVM is itself the ordinary program. */
+final class Session implements AutoCloseable {
+    /** How often a rival is measured again, in the hope that the host returns to a state that Oriel was in. */
+    private static final int RETRIES = 3;
+
+    private final Request request;
+    private final Path aeron;
+    private final List<String> notes = new ArrayList<>();
+    private @Nullable OpenMpi mpi;
+    private boolean toured;
+
+    Session(Request request) {
+        this.request = request;
+        aeron = request.lib().resolve("bench/peers/aeron-all.jar");
+        if (!request.peers()) {
+            return;
+        }
+        try {
+            mpi = new OpenMpi();
+        } catch (IOException e) {
+            notes.add("Open MPI is missing (" + e.getMessage() + "). Install it with: " + OpenMpi.INSTALL);
+        }
+        if (!Files.isRegularFile(aeron)) {
+            notes.add("Aeron is missing. Install it with: mvn dependency:copy -Dartifact=io.aeron:aeron-all:1.49.3"
+                    + " -Dmdep.stripVersion -DoutputDirectory=" + aeron.getParent());
+        }
+    }
+
+    /** Returns what a reader has to know about peers that are missing. */
+    List<String> notes() {
+        return List.copyOf(notes);
+    }
+
+    @Nullable
+    String mpiVersion() {
+        return mpi == null ? null : mpi.version();
+    }
+
+    List<Result> measure(Row row) throws IOException {
+        Effort effort = Effort.of(row, request.thorough());
+        Map<Jvm, List<Sample>> ours = new EnumMap<>(Jvm.class);
+        Map<Rival, List<Sample>> theirs = new LinkedHashMap<>();
+        row.rivals().stream().filter(this::isPresent).forEach(rival -> theirs.put(rival, new ArrayList<>()));
+        List<Jvm> jvms = row.section() == Section.MAIN ? request.jvms() : List.of(Jvm.ORDINARY);
+        if (row.cast() != Cast.CROWD) {
+            Jobs.dismissCrowds();
+        }
+        for (int round = 0; round < effort.rounds(); round++) {
+            for (Jvm jvm : jvms) {
+                ours.computeIfAbsent(jvm, _ -> new ArrayList<>()).addAll(sampleOriel(row, jvm, effort));
+                if (jvm == jvms.getFirst()) {
+                    for (Map.Entry<Rival, List<Sample>> rival : theirs.entrySet()) {
+                        rival.getValue().addAll(sample(row, rival.getKey(), effort));
+                    }
+                }
+            }
+        }
+        for (Map.Entry<Rival, List<Sample>> rival : theirs.entrySet()) {
+            for (int retry = 0; retry < RETRIES && !comparable(ours.values(), rival.getValue()); retry++) {
+                rival.getValue().addAll(sample(row, rival.getKey(), effort));
+            }
+        }
+        List<Result> results = new ArrayList<>();
+        ours.forEach((jvm, samples) -> {
+            if (theirs.isEmpty()) {
+                results.addAll(Result.alone(row, jvm, samples));
+            }
+            theirs.forEach((rival, others) -> results.addAll(Result.against(row, jvm, samples, rival, others)));
+        });
+        return results;
+    }
+
+    private static boolean comparable(Collection<List<Sample>> ours, List<Sample> theirs) {
+        return ours.stream().noneMatch(samples -> Match.find(samples, theirs).isEmpty());
+    }
+
+    private boolean isPresent(Rival rival) {
+        return switch (rival) {
+            case MpiRival _ -> mpi != null;
+            case JvmRival _ -> request.peers() && (!isAeron(rival) || Files.isRegularFile(aeron));
+        };
+    }
+
+    private static boolean isAeron(Rival rival) {
+        return rival.name().equals(JvmRival.AERON);
+    }
+
+    private List<Sample> sampleOriel(Row row, Jvm jvm, Effort effort) throws IOException {
+        if (jvm == Jvm.ORDINARY && !toured) {
+            toured = true;
+            BenchmarkJob job = Jobs.shared(Cast.PAIR, 2);
+            job.load(comm -> Rig.build(comm, Tour::new));
+            job.run(Tour.STEPS);
+            Pinning.unpin(); // or the forks and mpirun would inherit this thread's one CPU
+        }
+        return Jmh.sample(row, RowBenchmark.ORIEL, jvm, effort, List.of());
+    }
+
+    private List<Sample> sample(Row row, Rival rival, Effort effort) throws IOException {
+        if (rival instanceof MpiRival c && mpi != null) {
+            return mpi.sample(row, c.work(), effort);
+        }
+        // The boot class path comes first, so Aeron finds the Agrona that it brings and not the one that Oriel uses.
+        List<String> options = isAeron(rival)
+                ? List.of("-Xbootclasspath/a:" + aeron, "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED")
+                : List.of();
+        return Jmh.sample(row, row.rivals().indexOf(rival), Jvm.FRESH, effort, options);
+    }
+
+    /** Drops the ranks that a failed row may have left in any state. The next row starts new ones. */
+    void reset() {
+        toured = false;
+        Jobs.closeAll();
+        if (mpi != null) {
+            mpi.stop();
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (OpenMpi _ = mpi) {
+            Jobs.closeAll();
+        }
+    }
+}

@@ -1,0 +1,164 @@
+package dev.oriel.jmh.bench;
+
+import dev.oriel.jmh.bench.Report.Footprint;
+import dev.oriel.jmh.bench.Result.Jvm;
+import dev.oriel.jmh.bench.Result.Verdict;
+import dev.oriel.jmh.bench.Result.Versus;
+import dev.oriel.jmh.bench.Row.Section;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.DoubleFunction;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Lays a report out as tables. */
+final class Tables {
+    private static final double START_TARGET_MILLIS = 700;
+
+    private Tables() {}
+
+    static String of(Report report) {
+        List<Result> main = report.of(Section.MAIN);
+        List<Result> sweep = report.of(Section.SWEEP);
+        return "`" + report.command() + "` on " + report.machine() + ".\n\n"
+                + String.join("", report.notes().stream().map(note -> note + "\n\n").toList())
+                + rows("In a fresh JVM", main, Jvm.FRESH)
+                + rows("In an ordinary program", main, Jvm.ORDINARY)
+                + percentiles(main)
+                + grid("Latency by size", sweep, Tables::timeAndRatio)
+                + grid("Bandwidth by size, in GB/s", sweep, result -> Units.number(gigabytesPerSecond(result)))
+                + grid("Reconciling a separate-model window", report.of(Section.RECONCILE), Tables::timeAndRatio)
+                + grid("Scaling, unpinned", report.of(Section.SCALING), Tables::timeAndRatio)
+                + footprints(report.controlMemory())
+                + start(report.startMillis());
+    }
+
+    private static double gigabytesPerSecond(Result result) {
+        return result.bytes() / result.oriel().nanos();
+    }
+
+    private static String rows(String title, List<Result> results, Jvm jvm) {
+        Table table = new Table(
+                title, List.of("row", "work", "Oriel", "B/op", "line", "peer", "its time", "ratio", "at most", ""));
+        for (Result result : results) {
+            if (result.jvm() == jvm) {
+                Figure ours = result.oriel();
+                List<String> cells = new ArrayList<>(List.of(
+                        result.name(),
+                        result.title(),
+                        Units.time(ours.nanos()),
+                        cell(ours.allocatedBytes(), bytes -> Long.toString(Math.round(bytes))),
+                        cell(ours.lineNanos(), Units::time)));
+                cells.addAll(cells(result.versus()));
+                table.add(cells);
+            }
+        }
+        return table.render();
+    }
+
+    private static List<String> cells(@Nullable Versus versus) {
+        if (versus == null) {
+            return List.of("", "", "", "", "");
+        }
+        return List.of(
+                versus.peer(),
+                Units.time(versus.figure().nanos()),
+                cell(versus.ratio(), Tables::ratio),
+                cell(versus.target(), Units::number),
+                word(versus.verdict()));
+    }
+
+    private static String word(Verdict verdict) {
+        return switch (verdict) {
+            case MET -> "met";
+            case MISSED -> "MISSED";
+            case NO_TARGET -> "";
+            case NOT_COMPARABLE -> "states differ";
+        };
+    }
+
+    private static String percentiles(List<Result> results) {
+        Table table = new Table("Round trips, one by one", List.of("work", "by", "line", "p50", "p99", "p99.9"));
+        for (Result result : results) {
+            String jvm = result.jvm().name().toLowerCase(Locale.ROOT);
+            addPercentiles(table, result.title(), "Oriel, " + jvm, result.oriel());
+            Versus versus = result.versus();
+            if (versus != null && result.jvm() == results.getFirst().jvm()) {
+                addPercentiles(table, result.title(), versus.peer(), versus.figure());
+            }
+        }
+        return table.render();
+    }
+
+    private static void addPercentiles(Table table, String work, String who, Figure figure) {
+        if (figure.p50Nanos() != null) {
+            Stream<String> times = Stream.of(
+                            figure.lineNanos(), figure.p50Nanos(), figure.p99Nanos(), figure.p999Nanos())
+                    .map(nanos -> cell(nanos, Units::time));
+            table.add(Stream.concat(Stream.of(work, who), times).toList());
+        }
+    }
+
+    /** A line for each series, and a column for each size or number of ranks. */
+    private static String grid(String title, List<Result> results, Function<Result, String> cell) {
+        List<String> columns = results.stream()
+                .sorted(Comparator.comparingLong(Result::x))
+                .map(Result::xLabel)
+                .distinct()
+                .toList();
+        Table table = new Table(title, Stream.concat(Stream.of(""), columns.stream()).toList());
+        for (String series : results.stream().map(Result::series).distinct().toList()) {
+            List<String> cells = new ArrayList<>(List.of(series));
+            for (String column : columns) {
+                cells.add(results.stream()
+                        .filter(result -> result.series().equals(series) && result.xLabel().equals(column))
+                        .findAny()
+                        .map(cell)
+                        .orElse(""));
+            }
+            table.add(cells);
+        }
+        return table.render();
+    }
+
+    private static String timeAndRatio(Result result) {
+        Versus versus = result.versus();
+        return Units.time(result.oriel().nanos())
+                + cell(versus == null ? null : versus.ratio(), ratio -> " (" + ratio(ratio) + ")");
+    }
+
+    private static String footprints(List<Footprint> footprints) {
+        Table table = new Table("Control memory", List.of("ranks", "the job", "each window", "both, per rank"));
+        for (Footprint one : footprints) {
+            table.add(List.of(
+                    Integer.toString(one.ranks()),
+                    Units.bytes(one.jobBytes()),
+                    Units.bytes(one.windowBytes()),
+                    Units.bytes((one.jobBytes() + one.windowBytes()) / one.ranks())));
+        }
+        return table.render();
+    }
+
+    private static String start(@Nullable Double millis) {
+        Table table = new Table("Start-up", List.of("work", "time", "at most", ""));
+        if (millis != null) {
+            table.add(List.of(
+                    "from `oriel run -n 2` to the first barrier",
+                    Units.time(millis * 1e6),
+                    Units.time(START_TARGET_MILLIS * 1e6),
+                    word(millis <= START_TARGET_MILLIS ? Verdict.MET : Verdict.MISSED)));
+        }
+        return table.render();
+    }
+
+    static String ratio(double ratio) {
+        return ratio < 0.1 ? String.format(Locale.ROOT, "%.2g", ratio) : String.format(Locale.ROOT, "%.2f", ratio);
+    }
+
+    private static String cell(@Nullable Double value, DoubleFunction<String> format) {
+        return value == null ? "" : format.apply(value);
+    }
+}
