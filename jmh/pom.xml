@@ -14,7 +14,7 @@
 
   <properties>
     <jmh.version>1.37</jmh.version>
-    <test.jvm.flags>--sun-misc-unsafe-memory-access=allow</test.jvm.flags>
+    <test.jvm.flags>--add-modules=jdk.incubator.vector --sun-misc-unsafe-memory-access=allow</test.jvm.flags>
   </properties>
 
   <dependencies>
@@ -25,6 +25,11 @@
     <dependency>
       <groupId>dev.oriel</groupId>
       <artifactId>oriel-affinity</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.oriel</groupId>
+      <artifactId>oriel-ipc</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -72,6 +77,11 @@
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <compilerArgs combine.children="append">
+            <arg>--add-modules=jdk.incubator.vector</arg>
+          </compilerArgs>
+        </configuration>
         <executions>
           <execution>
             <id>default-compile</id>

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * One piece of work, and whom Oriel is compared with on it.
  *
  * @param series the curve that the row is a point of, or empty
- * @param bytes what one step moves, or 0 if that says nothing
+ * @param bytes the size of what a step works on, or 0 if that says nothing
  */
 record Row(
         Section section,

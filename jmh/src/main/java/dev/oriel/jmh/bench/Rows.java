@@ -16,6 +16,8 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +36,9 @@ final class Rows {
         all.transfers();
         all.atomics();
         all.epochs();
+        all.threadLocks();
+        all.channels();
+        all.halos();
         all.memory();
         all.sweeps();
         all.scaling();
@@ -78,6 +83,35 @@ final class Rows {
         add("signal", "signal round trip", 0, ROUND_TRIP, Exchanges::signalRoundTrip, line);
         add("crowd-fence", "8 unpinned ranks: put and fence", 0, CROWD, Exchanges::fence, mpi("fence", 0.6));
         add("crowd-lock", "8 unpinned ranks: contended lock", 0, CROWD, Rows::lock, mpi("lock", 0.25));
+    }
+
+    private void threadLocks() {
+        for (boolean writes : new boolean[] {true, false}) {
+            Function<ReadWriteLock, Workload> use =
+                    lock -> ThreadLocks.lockAndUnlock(writes ? lock.writeLock() : lock.readLock());
+            Rival jdk = new JvmRival("ReentrantReadWriteLock", _ -> use.apply(new ReentrantReadWriteLock()), null);
+            String kind = writes ? "write" : "read";
+            add("sharedlock-" + kind, "SharedLock, " + kind, 0, SOLO, use.compose(ThreadLocks::shared), jdk);
+        }
+    }
+
+    /** Lambdas and not method references, which would load Aeron's classes in JVMs that do not have them. */
+    @SuppressWarnings("UnnecessaryLambda")
+    private void channels() {
+        Rival trip = new JvmRival(JvmRival.AERON, rig -> AeronIpc.roundTrip(rig), 1.0);
+        add("channel-trip", "channel round trip, 32 B", 0, ROUND_TRIP, Channels::roundTrip, trip);
+        Rival stream = new JvmRival(JvmRival.AERON, rig -> AeronIpc.stream(rig), 1.0);
+        add("channel-stream", "channel stream, per 32 B message", Channels.MESSAGE_BYTES, PAIR, Channels::stream, stream);
+    }
+
+    private void halos() {
+        long large = (long) Halos.LARGE * Halos.LARGE * Double.BYTES;
+        long small = (long) Halos.SMALL * Halos.SMALL * Double.BYTES;
+        add("halo-step", "halo step, 512² per rank", large, PAIR, Halos::step, mpi("halo_step", 1.1));
+        Function<Rig, Workload> byRows = rig -> Halos.exchange(rig, false);
+        add("halo-rows", "halo exchange, 64², rows", small, PAIR, byRows, mpi("halo_rows", 0.5));
+        Function<Rig, Workload> byColumns = rig -> Halos.exchange(rig, true);
+        add("halo-columns", "halo exchange, 64², columns", small, PAIR, byColumns, mpi("halo_columns", 0.5));
     }
 
     private void memory() {

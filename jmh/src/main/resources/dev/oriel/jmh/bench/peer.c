@@ -136,6 +136,63 @@ static void create(int64_t steps) {
     }
 }
 
+/*
+ * Two square tiles on a ring. The window holds two fields that take turns, so one fence a step is enough, and edges go
+ * straight into the neighbour's ghost cells.
+ */
+
+static int side;
+static MPI_Datatype edge_type;
+static double *fields;
+static MPI_Aint field;
+
+static MPI_Aint field_cells(void) { return (MPI_Aint) (side + 2) * (side + 2); }
+
+static void put_cells(MPI_Aint from, MPI_Aint to, int count, MPI_Datatype type) {
+    MPI_Put(fields + field + from, count, type, next, (field + to) * sizeof(double), count, type, win);
+}
+
+static void trade_rows(void) {
+    int pitch = side + 2;
+    put_cells(pitch + 1, (side + 1) * pitch + 1, side, MPI_DOUBLE);
+    put_cells(side * pitch + 1, 1, side, MPI_DOUBLE);
+    MPI_Win_fence(0, win);
+}
+
+static void halo_rows(int64_t steps) {
+    STEPS {
+        trade_rows();
+        field = field_cells() - field;
+    }
+}
+
+static void halo_columns(int64_t steps) {
+    int pitch = side + 2;
+    STEPS {
+        put_cells(pitch + 1, pitch + side + 1, 1, edge_type);
+        put_cells(pitch + side, pitch, 1, edge_type);
+        MPI_Win_fence(0, win);
+        field = field_cells() - field;
+    }
+}
+
+static void relax(const double *restrict from, double *restrict to, long n) {
+    long pitch = n + 2;
+    for (long row = 1; row <= n; row++) {
+        for (long c = row * pitch + 1; c <= row * pitch + n; c++) {
+            to[c] = (from[c - pitch] + from[c + pitch] + from[c - 1] + from[c + 1]) * 0.25;
+        }
+    }
+}
+
+static void halo_step(int64_t steps) {
+    STEPS {
+        trade_rows();
+        relax(fields + field, fields + field_cells() - field, side);
+        field = field_cells() - field;
+    }
+}
+
 /* The sweeps are named OPERATION-EPOCH. */
 
 static char operation;
@@ -190,15 +247,26 @@ typedef struct {
 } Work;
 
 static const Work WORKS[] = {
-    {"put", put, LOCK_ALL},           {"get", get, LOCK_ALL},
-    {"burst", burst, LOCK_ALL},       {"column", column, LOCK_ALL},
-    {"fetch_add", fetch_add, LOCK_ALL}, {"cas", cas, LOCK_ALL},
-    {"sum", sum, LOCK_ALL},           {"lock", lock, OWN_EPOCHS},
-    {"lock_shared", lock_shared, OWN_EPOCHS}, {"pscw", pscw, OWN_EPOCHS},
-    {"fence", fence, FENCED},         {"barrier", barrier, OWN_EPOCHS},
-    {"create", create, OWN_EPOCHS},   {"-flush", sweep_flush, LOCK_ALL},
-    {"-lock", sweep_lock, OWN_EPOCHS}, {"-fence", sweep_fence, FENCED},
+    {"put", put, LOCK_ALL},
+    {"get", get, LOCK_ALL},
+    {"burst", burst, LOCK_ALL},
+    {"column", column, LOCK_ALL},
+    {"fetch_add", fetch_add, LOCK_ALL},
+    {"cas", cas, LOCK_ALL},
+    {"sum", sum, LOCK_ALL},
+    {"lock", lock, OWN_EPOCHS},
+    {"lock_shared", lock_shared, OWN_EPOCHS},
+    {"pscw", pscw, OWN_EPOCHS},
+    {"fence", fence, FENCED},
+    {"barrier", barrier, OWN_EPOCHS},
+    {"create", create, OWN_EPOCHS},
+    {"-flush", sweep_flush, LOCK_ALL},
+    {"-lock", sweep_lock, OWN_EPOCHS},
+    {"-fence", sweep_fence, FENCED},
     {"-pscw", sweep_pscw, OWN_EPOCHS},
+    {"halo_rows", halo_rows, FENCED},
+    {"halo_columns", halo_columns, FENCED},
+    {"halo_step", halo_step, FENCED},
 };
 
 static const Work *find(const char *name) {
@@ -279,6 +347,13 @@ static void serve(const Request *request) {
     operation = request->work[0];
     bytes = (int) request->bytes;
     size_t room = work->run == column ? COLUMN * STRIDE * sizeof(double) : (size_t) bytes;
+    int tiled = strncmp(work->name, "halo", 4) == 0;
+    if (tiled) {
+        for (side = 1; side * side * sizeof(double) < room; side++) {}
+        room = 2 * field_cells() * sizeof(double);
+        MPI_Type_vector(side, 1, side + 2, MPI_DOUBLE, &edge_type);
+        MPI_Type_commit(&edge_type);
+    }
     room = (room / PAGE + 1) * PAGE;
     buffer = memset(aligned_alloc(PAGE, room), 0x3f, room);
 
@@ -289,7 +364,8 @@ static void serve(const Request *request) {
     MPI_Info_set(info, "alloc_shared_noncontig", "true");
     MPI_Win_allocate_shared((MPI_Aint) room, 1, info, MPI_COMM_WORLD, &base, &win);
     MPI_Info_free(&info);
-    memset(base, 0, room);
+    fields = memset(base, tiled ? 0x3f : 0, room);
+    field = 0;
     MPI_Barrier(MPI_COMM_WORLD);
 
     if (work->epoch == FENCED) MPI_Win_fence(0, win);
@@ -300,6 +376,7 @@ static void serve(const Request *request) {
     }
     follow_rank_0();
     MPI_Win_free(&win);
+    if (tiled) MPI_Type_free(&edge_type);
     free(buffer);
     MPI_Barrier(MPI_COMM_WORLD);
     fflush(stdout);

@@ -1,0 +1,120 @@
+package dev.oriel.jmh.bench;
+
+import dev.oriel.affinity.Pinning;
+import dev.oriel.jmh.Workload;
+import io.aeron.Aeron;
+import io.aeron.ExclusivePublication;
+import io.aeron.Image;
+import io.aeron.Publication;
+import io.aeron.Subscription;
+import io.aeron.driver.MediaDriver;
+import io.aeron.driver.ThreadingMode;
+import io.aeron.logbuffer.BufferClaim;
+import io.aeron.logbuffer.FragmentHandler;
+import io.aeron.logbuffer.Header;
+import org.agrona.DirectBuffer;
+
+/**
+ * The work of {@link Channels} on Aeron, in its fastest form: exclusive publications, claims, one image polled
+ * directly, and spinning. Rank 0 embeds the media driver. Each rank publishes on the stream of its own number.
+ */
+final class AeronIpc implements FragmentHandler {
+    /** The driver must advance the publisher's limit once in half a term, and has no core to itself here. */
+    private static final String CHANNEL = "aeron:ipc?term-length=16m";
+
+    private final Rig rig;
+    private final ExclusivePublication publication;
+    private final Image image;
+    private final BufferClaim claim = new BufferClaim();
+    private long sum;
+
+    private AeronIpc(Rig rig) {
+        this.rig = rig;
+        String folder = "/dev/shm/aeron-" + rig.comm().jobName();
+        int cpu = Pinning.cpus().getFirst();
+        Pinning.unpin(); // Aeron's threads would inherit the one CPU
+        if (rig.leads()) {
+            MediaDriver driver = MediaDriver.launch(new MediaDriver.Context()
+                    .aeronDirectoryName(folder)
+                    .threadingMode(ThreadingMode.SHARED)
+                    .termBufferSparseFile(false)
+                    .dirDeleteOnShutdown(true));
+            rig.onClose(driver::close);
+        }
+        rig.comm().barrier();
+        rig.onClose(rig.comm()::barrier); // the clients leave before the driver
+        Aeron aeron =
+                Aeron.connect(new Aeron.Context().aeronDirectoryName(folder).preTouchMappedMemory(true));
+        rig.onClose(aeron::close);
+        rig.onClose(() -> OneSided.sink = sum);
+        publication = aeron.addExclusivePublication(CHANNEL, rig.comm().rank());
+        Subscription subscription = aeron.addSubscription(CHANNEL, rig.next());
+        for (long spins = 1; !subscription.isConnected(); spins++) {
+            rig.checkPeers(spins);
+            Thread.yield();
+        }
+        image = subscription.imageAtIndex(0);
+        Pinning.pin(cpu);
+    }
+
+    static Workload roundTrip(Rig rig) {
+        AeronIpc end = new AeronIpc(rig);
+        boolean leads = rig.leads();
+        return steps -> {
+            for (int i = 0; i < steps; i++) {
+                if (leads) {
+                    end.send(i);
+                }
+                end.receive(1);
+                if (!leads) {
+                    end.send(i);
+                }
+            }
+        };
+    }
+
+    static Workload stream(Rig rig) {
+        AeronIpc end = new AeronIpc(rig);
+        if (rig.leads()) {
+            return steps -> {
+                for (int i = 0; i < steps; i++) {
+                    end.send(i);
+                }
+            };
+        }
+        return end::receive;
+    }
+
+    private void send(long value) {
+        long outcome;
+        for (long spins = 1; (outcome = publication.tryClaim(Channels.MESSAGE_BYTES, claim)) < 0; spins++) {
+            if (outcome == Publication.CLOSED) {
+                throw new IllegalStateException("Aeron has closed the publication");
+            }
+            idle(spins);
+        }
+        Channels.fill(claim.buffer(), claim.offset(), value);
+        claim.commit();
+    }
+
+    private void receive(int messages) {
+        long spins = 0;
+        for (int left = messages; left > 0; ) {
+            int received = image.poll(this, Math.min(left, Channels.POLL_LIMIT));
+            if (received == 0) {
+                idle(++spins);
+            }
+            left -= received;
+        }
+    }
+
+    private void idle(long spins) {
+        rig.checkPeers(spins);
+        Thread.onSpinWait();
+    }
+
+    @Override
+    public void onFragment(DirectBuffer buffer, int offset, int length, Header header) {
+        sum += buffer.getLong(offset + length - Long.BYTES);
+    }
+}

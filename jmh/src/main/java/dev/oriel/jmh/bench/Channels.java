@@ -1,0 +1,90 @@
+package dev.oriel.jmh.bench;
+
+import dev.oriel.ipc.Channel;
+import dev.oriel.ipc.Receiver;
+import dev.oriel.ipc.Sender;
+import dev.oriel.jmh.Workload;
+import org.agrona.MutableDirectBuffer;
+import org.agrona.concurrent.MessageHandler;
+
+/** Messages of four longs, written in place, of which the receiver reads the last. {@link AeronIpc} does the same. */
+final class Channels implements MessageHandler {
+    static final int MESSAGE_BYTES = 32;
+    static final int POLL_LIMIT = 256;
+
+    private static final int TYPE = 1;
+
+    private long sum;
+
+    private Channels(Rig rig) {
+        rig.onClose(() -> OneSided.sink = sum);
+    }
+
+    static Workload roundTrip(Rig rig) {
+        Sender sender = sender(rig);
+        Receiver receiver = receiver(rig);
+        MessageHandler handler = new Channels(rig);
+        boolean leads = rig.leads();
+        return steps -> {
+            for (int i = 0; i < steps; i++) {
+                if (leads) {
+                    send(sender, i);
+                }
+                receiver.receive(handler, 1);
+                if (!leads) {
+                    send(sender, i);
+                }
+            }
+        };
+    }
+
+    static Workload stream(Rig rig) {
+        if (rig.leads()) {
+            Sender sender = sender(rig);
+            return steps -> {
+                for (int i = 0; i < steps; i++) {
+                    send(sender, i);
+                }
+            };
+        }
+        Receiver receiver = receiver(rig);
+        MessageHandler handler = new Channels(rig);
+        return steps -> {
+            for (int left = steps; left > 0; ) {
+                left -= receiver.receive(handler, Math.min(left, POLL_LIMIT));
+            }
+        };
+    }
+
+    private static Channel channel(int from, int to) {
+        return Channel.oneToOne("bench-" + from, from, to);
+    }
+
+    private static Sender sender(Rig rig) {
+        Sender sender = channel(rig.comm().rank(), rig.next()).openSender(rig.comm());
+        rig.onClose(sender::close);
+        return sender;
+    }
+
+    private static Receiver receiver(Rig rig) {
+        Receiver receiver = channel(rig.next(), rig.comm().rank()).openReceiver(rig.comm());
+        rig.onClose(receiver::close);
+        return receiver;
+    }
+
+    private static void send(Sender sender, long value) {
+        fill(sender.claim(TYPE, MESSAGE_BYTES), 0, value);
+        sender.commit();
+    }
+
+    static void fill(MutableDirectBuffer message, int offset, long value) {
+        for (int field = 0; field < MESSAGE_BYTES; field += Long.BYTES) {
+            message.putLong(offset + field, value);
+        }
+    }
+
+    @Override
+    public void onMessage(int type, MutableDirectBuffer buffer, int offset, int length) {
+        sum += buffer.getLong(offset + length - Long.BYTES);
+    }
+}
