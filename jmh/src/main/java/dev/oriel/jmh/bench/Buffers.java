@@ -39,12 +39,11 @@ final class Buffers {
     }
 
     static Workload dynamicPut(Rig rig) {
-        SharedAllocator pool = rig.comm().newAllocator(AllocatorOptions.defaults());
-        rig.onClose(pool::close);
+        MemorySegment block = rig.block((long) REGIONS * REGION_BYTES);
         Window window = rig.own(Window.createDynamic(rig.comm()));
         long[] places = new long[REGIONS];
         for (int region = 0; region < REGIONS; region++) {
-            places[region] = window.attach(pool.allocate(REGION_BYTES));
+            places[region] = window.attach(block.asSlice((long) region * REGION_BYTES, REGION_BYTES));
         }
         int target = rig.comm().size() - 1;
         rig.comm().broadcast(target, MemorySegment.ofArray(places));

@@ -21,6 +21,9 @@ final class Hardware {
                     FunctionDescriptor.ofVoid(ValueLayout.JAVA_LONG, ValueLayout.JAVA_LONG, ValueLayout.JAVA_LONG),
                     Linker.Option.critical(false));
 
+    /** Hides a loop's stride from the compiler, which would unroll it and merge the fences that then stand in a row. */
+    static volatile int stride = 1;
+
     private Hardware() {}
 
     private static long shared(Rig rig, long bytes) {
@@ -30,7 +33,7 @@ final class Hardware {
     static Workload storeAndFence(Rig rig) {
         long address = shared(rig, Long.BYTES);
         return steps -> {
-            for (long i = 0; i < steps; i++) {
+            for (long i = 0; i < steps; i += stride) {
                 WORD.set(ALL, address, i);
                 VarHandle.fullFence();
             }

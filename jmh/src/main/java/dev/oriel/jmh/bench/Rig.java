@@ -82,6 +82,13 @@ final class Rig {
         return window;
     }
 
+    /** Returns a block of the job's shared heap. Ask for it before the window that exposes it, which closes first. */
+    MemorySegment block(long bytes) {
+        MemorySegment block = comm.allocator().allocate(bytes, Long.BYTES);
+        onClose(() -> comm.allocator().free(block));
+        return block;
+    }
+
     /** Returns private native memory, page-aligned as the C program's is. Read as doubles, it holds small numbers. */
     MemorySegment buffer(long bytes) {
         Arena arena = Arena.ofShared();

@@ -1,12 +1,10 @@
 package dev.oriel.jmh.bench;
 
-import dev.oriel.AllocatorOptions;
 import dev.oriel.Communicator;
 import dev.oriel.Datatype;
 import dev.oriel.Group;
 import dev.oriel.LockType;
 import dev.oriel.Op;
-import dev.oriel.SharedAllocator;
 import dev.oriel.Window;
 import dev.oriel.jmh.Workload;
 import java.lang.foreign.Arena;
@@ -43,20 +41,19 @@ final class Tour implements Workload {
         Communicator comm = rig.comm();
         other = rig.next();
         group = Group.of(other);
-        SharedAllocator pool = comm.newAllocator(AllocatorOptions.defaults());
-        rig.onClose(pool::close);
+        MemorySegment region = rig.block(BYTES);
         Window dynamic = rig.own(Window.createDynamic(comm));
-        long[] bases = comm.allGatherLong(dynamic.attach(pool.allocate(BYTES, Long.BYTES)));
+        long[] bases = comm.allGatherLong(dynamic.attach(region));
         places = List.of(
                 new Place(rig.window(BYTES), 0),
                 new Place(rig.own(Window.allocateShared(comm, BYTES, 1)), 0),
-                new Place(rig.own(Window.create(comm, pool.allocate(BYTES, Long.BYTES), 1)), 0),
+                new Place(rig.own(Window.create(comm, rig.block(BYTES), 1)), 0),
                 new Place(rig.own(Window.create(comm, MemorySegment.ofArray(new long[BYTES / Long.BYTES]), 1)), 0),
                 new Place(dynamic, bases[other]));
         buffers = List.of(
                 rig.buffer(BYTES),
                 Arena.ofAuto().allocate(BYTES, Long.BYTES),
-                pool.allocate(BYTES, Long.BYTES),
+                rig.block(BYTES),
                 MemorySegment.ofBuffer(ByteBuffer.allocateDirect(BYTES)),
                 MemorySegment.ofArray(new double[BYTES / Double.BYTES]),
                 MemorySegment.ofArray(new int[BYTES / Integer.BYTES]),
