@@ -16,6 +16,8 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +36,7 @@ final class Rows {
         all.transfers();
         all.atomics();
         all.epochs();
+        all.threadLocks();
         all.channels();
         all.halos();
         all.memory();
@@ -80,6 +83,16 @@ final class Rows {
         add("signal", "signal round trip", 0, ROUND_TRIP, Exchanges::signalRoundTrip, line);
         add("crowd-fence", "8 unpinned ranks: put and fence", 0, CROWD, Exchanges::fence, mpi("fence", 0.6));
         add("crowd-lock", "8 unpinned ranks: contended lock", 0, CROWD, Rows::lock, mpi("lock", 0.25));
+    }
+
+    private void threadLocks() {
+        for (boolean writes : new boolean[] {true, false}) {
+            Function<ReadWriteLock, Workload> use =
+                    lock -> ThreadLocks.lockAndUnlock(writes ? lock.writeLock() : lock.readLock());
+            Rival jdk = new JvmRival("ReentrantReadWriteLock", _ -> use.apply(new ReentrantReadWriteLock()), null);
+            String kind = writes ? "write" : "read";
+            add("sharedlock-" + kind, "SharedLock, " + kind, 0, SOLO, use.compose(ThreadLocks::shared), jdk);
+        }
     }
 
     /** Lambdas and not method references, which would load Aeron's classes in JVMs that do not have them. */
