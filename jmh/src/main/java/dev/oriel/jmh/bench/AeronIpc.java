@@ -50,8 +50,7 @@ final class AeronIpc implements FragmentHandler {
         publication = aeron.addExclusivePublication(CHANNEL, rig.comm().rank());
         Subscription subscription = aeron.addSubscription(CHANNEL, rig.next());
         for (long spins = 1; !subscription.isConnected(); spins++) {
-            rig.checkPeers(spins);
-            Thread.yield();
+            idle(spins);
         }
         image = subscription.imageAtIndex(0);
         Pinning.pin(cpu);

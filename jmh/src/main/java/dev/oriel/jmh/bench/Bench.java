@@ -76,7 +76,8 @@ final class Bench {
     private void prepareFiles() throws IOException {
         Path json = request.json();
         if (json != null) {
-            Files.newOutputStream(json, StandardOpenOption.CREATE, StandardOpenOption.APPEND).close();
+            Files.newOutputStream(json, StandardOpenOption.CREATE, StandardOpenOption.APPEND)
+                    .close();
         }
         Path folder = request.report();
         if (folder != null) {
@@ -96,7 +97,9 @@ final class Bench {
             long start = System.nanoTime();
             for (int i = 0; i < rows.size(); i++) {
                 long seconds = (System.nanoTime() - start) / 1_000_000_000;
-                err.printf("[%d/%d, %d s] %s%n", i + 1, rows.size(), seconds, rows.get(i).name());
+                err.printf(
+                        "[%d/%d, %d s] %s%n",
+                        i + 1, rows.size(), seconds, rows.get(i).name());
                 results.addAll(measure(session, rows.get(i)));
             }
         }

@@ -51,7 +51,8 @@ final class OpenMpi implements AutoCloseable {
         Process process = started(row);
         int workers = row.cast() == Cast.SOLO ? 1 : row.ranks();
         Writer requests = process.outputWriter(StandardCharsets.UTF_8);
-        requests.write("%s %s %s %s %s\n".formatted(work, row.bytes(), workers, effort.samples(), effort.sampleMillis()));
+        requests.write(
+                "%s %s %s %s %s\n".formatted(work, row.bytes(), workers, effort.samples(), effort.sampleMillis()));
         requests.flush();
         BufferedReader answers = process.inputReader(StandardCharsets.UTF_8);
         List<Sample> samples = new ArrayList<>();

@@ -34,7 +34,12 @@ record Result(
     }
 
     /** The ratio is Oriel's time over the peer's. */
-    record Versus(String peer, Figure figure, @Nullable Double ratio, @Nullable Double target, Verdict verdict) {}
+    record Versus(
+            String peer,
+            Figure figure,
+            @Nullable Double ratio,
+            @Nullable Double target,
+            Verdict verdict) {}
 
     /** Returns what grows along this result's curve. */
     long x() {

@@ -64,7 +64,10 @@ record Row(
     }
 
     /** Java code, always in a fresh JVM, which is where it is fastest. */
-    record JvmRival(String name, Function<Rig, Workload> work, @Nullable Double target) implements Rival {
+    record JvmRival(
+            String name,
+            Function<Rig, Workload> work,
+            @Nullable Double target) implements Rival {
         static final String AERON = "Aeron IPC";
     }
 }

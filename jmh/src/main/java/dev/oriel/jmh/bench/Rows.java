@@ -101,7 +101,13 @@ final class Rows {
         Rival trip = new JvmRival(JvmRival.AERON, rig -> AeronIpc.roundTrip(rig), 1.0);
         add("channel-trip", "channel round trip, 32 B", 0, ROUND_TRIP, Channels::roundTrip, trip);
         Rival stream = new JvmRival(JvmRival.AERON, rig -> AeronIpc.stream(rig), 1.0);
-        add("channel-stream", "channel stream, per 32 B message", Channels.MESSAGE_BYTES, PAIR, Channels::stream, stream);
+        add(
+                "channel-stream",
+                "channel stream, per 32 B message",
+                Channels.MESSAGE_BYTES,
+                PAIR,
+                Channels::stream,
+                stream);
     }
 
     private void halos() {

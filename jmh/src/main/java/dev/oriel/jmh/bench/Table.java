@@ -24,7 +24,9 @@ final class Table {
             return "";
         }
         int[] shown = IntStream.range(0, lines.getFirst().size())
-                .filter(column -> lines.stream().skip(1).anyMatch(line -> !line.get(column).isEmpty()))
+                .filter(column -> lines.stream()
+                        .skip(1)
+                        .anyMatch(line -> !line.get(column).isEmpty()))
                 .toArray();
         StringBuilder text = new StringBuilder("### " + title + "\n\n");
         for (int line = 0; line < lines.size(); line++) {

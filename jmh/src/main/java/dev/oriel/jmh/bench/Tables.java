@@ -24,20 +24,17 @@ final class Tables {
         List<Result> main = report.of(Section.MAIN);
         List<Result> sweep = report.of(Section.SWEEP);
         return "`" + report.command() + "` on " + report.machine() + ".\n\n"
-                + String.join("", report.notes().stream().map(note -> note + "\n\n").toList())
+                + String.join(
+                        "", report.notes().stream().map(note -> note + "\n\n").toList())
                 + rows("In a fresh JVM", main, Jvm.FRESH)
                 + rows("In an ordinary program", main, Jvm.ORDINARY)
                 + percentiles(main)
                 + grid("Latency by size", sweep, Tables::timeAndRatio)
-                + grid("Bandwidth by size, in GB/s", sweep, result -> Units.number(gigabytesPerSecond(result)))
+                + grid("Bandwidth by size, in GB/s", sweep, result -> Units.number(Charts.bandwidth(result, result.oriel())))
                 + grid("Reconciling a separate-model window", report.of(Section.RECONCILE), Tables::timeAndRatio)
                 + grid("Scaling, unpinned", report.of(Section.SCALING), Tables::timeAndRatio)
                 + footprints(report.controlMemory())
                 + start(report.startMillis());
-    }
-
-    private static double gigabytesPerSecond(Result result) {
-        return result.bytes() / result.oriel().nanos();
     }
 
     private static String rows(String title, List<Result> results, Jvm jvm) {
@@ -109,12 +106,14 @@ final class Tables {
                 .map(Result::xLabel)
                 .distinct()
                 .toList();
-        Table table = new Table(title, Stream.concat(Stream.of(""), columns.stream()).toList());
+        Table table =
+                new Table(title, Stream.concat(Stream.of(""), columns.stream()).toList());
         for (String series : results.stream().map(Result::series).distinct().toList()) {
             List<String> cells = new ArrayList<>(List.of(series));
             for (String column : columns) {
                 cells.add(results.stream()
-                        .filter(result -> result.series().equals(series) && result.xLabel().equals(column))
+                        .filter(result -> result.series().equals(series)
+                                && result.xLabel().equals(column))
                         .findAny()
                         .map(cell)
                         .orElse(""));

@@ -1,0 +1,95 @@
+package dev.oriel.jmh;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.oriel.Op;
+import dev.oriel.RankFailedException;
+import dev.oriel.RmaException;
+import dev.oriel.affinity.Pinning;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@Timeout(120)
+class BenchmarkJobTest {
+    private static final AtomicLong SEEN = new AtomicLong();
+
+    /** Loads work that leaves the sum of all ranks' steps in {@link #SEEN}, and returns rank 1's process. */
+    private static ProcessHandle loadCounter(BenchmarkJob job) {
+        job.load(comm -> {
+            SEEN.set(comm.broadcastLong(1, ProcessHandle.current().pid()));
+            AtomicLong done = new AtomicLong();
+            return steps -> {
+                for (int i = 0; i < steps; i++) {
+                    SEEN.set(comm.allReduceLong(done.incrementAndGet(), Op.SUM));
+                }
+            };
+        });
+        return ProcessHandle.of(SEEN.get()).orElseThrow();
+    }
+
+    @Test
+    void pinsDrivesAndStopsItsRanks() {
+        List<Integer> cpus = Pinning.cpus();
+        assumeTrue(cpus.size() >= 2, "needs two CPUs");
+        ProcessHandle other;
+        try (BenchmarkJob job = BenchmarkJob.pinned(2)) {
+            other = loadCounter(job);
+            List<Long> times = new ArrayList<>();
+            job.run(5);
+            job.run(3, times::add);
+            assertThat(SEEN).hasValue(16);
+            assertThat(times).hasSize(3);
+
+            job.load(comm -> _ -> SEEN.set(comm.allReduceLong(Pinning.cpus().size(), Op.MAX)));
+            job.run(1);
+            assertThat(SEEN).hasValue(1);
+
+            Object local = new Object();
+            assertThatThrownBy(() -> job.load(_ -> _ -> SEEN.set(local.hashCode())))
+                    .hasMessageContaining("cannot be sent");
+            assertThatThrownBy(() -> job.run(-1)).hasMessageContaining("-1");
+            assertThat(job.lineRoundTripNanos()).isPositive();
+        }
+        assertThat(other.isAlive()).isFalse();
+        assertThat(Pinning.cpus()).isEqualTo(cpus);
+    }
+
+    @Test
+    void stopsRanksThatStillWorkWhenRankZeroThrows() {
+        ProcessHandle other;
+        try (BenchmarkJob job = BenchmarkJob.unpinned(2)) {
+            other = loadCounter(job);
+            job.load(comm -> _ -> {
+                while (comm.rank() != 0) {
+                    Thread.onSpinWait();
+                }
+                throw new IllegalStateException("broken benchmark");
+            });
+            assertThatThrownBy(() -> job.run(1)).hasMessage("broken benchmark");
+            assertThatThrownBy(() -> job.run(1)).hasMessageContaining("has failed");
+        }
+        assertThat(other.isAlive()).isFalse();
+    }
+
+    @Test
+    void reportsAKilledRank() {
+        try (BenchmarkJob job = BenchmarkJob.unpinned(2)) {
+            ProcessHandle other = loadCounter(job);
+            other.destroyForcibly();
+            other.onExit().join();
+            assertThatThrownBy(() -> job.run(1)).isInstanceOf(RankFailedException.class);
+        }
+    }
+
+    @Test
+    void refusesMorePinnedRanksThanCpus() {
+        assertThatThrownBy(() -> BenchmarkJob.pinned(257))
+                .isInstanceOf(RmaException.class)
+                .hasMessageContaining("not 257");
+    }
+}
