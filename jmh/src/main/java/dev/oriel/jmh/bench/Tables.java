@@ -30,7 +30,10 @@ final class Tables {
                 + rows("In an ordinary program", main, Jvm.ORDINARY)
                 + percentiles(main)
                 + grid("Latency by size", sweep, Tables::timeAndRatio)
-                + grid("Bandwidth by size, in GB/s", sweep, result -> Units.number(Charts.bandwidth(result, result.oriel())))
+                + grid(
+                        "Bandwidth by size, in GB/s",
+                        sweep,
+                        result -> Units.number(Charts.bandwidth(result, result.oriel())))
                 + grid("Reconciling a separate-model window", report.of(Section.RECONCILE), Tables::timeAndRatio)
                 + grid("Scaling, unpinned", report.of(Section.SCALING), Tables::timeAndRatio)
                 + footprints(report.controlMemory())

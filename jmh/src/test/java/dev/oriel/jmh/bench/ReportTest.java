@@ -43,7 +43,10 @@ class ReportTest {
             assertThat(result.versus().ratio()).isEqualTo(0.9);
             assertThat(result.oriel().samples()).isEqualTo(2);
         });
-        assertThat(compare("fence", at(100, 90), at(500, 400)).getFirst().versus().verdict())
+        assertThat(compare("fence", at(100, 90), at(500, 400))
+                        .getFirst()
+                        .versus()
+                        .verdict())
                 .isEqualTo(Verdict.NOT_COMPARABLE);
     }
 
