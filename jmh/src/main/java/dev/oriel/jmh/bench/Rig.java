@@ -90,6 +90,7 @@ final class Rig {
     }
 
     /** Returns private native memory, page-aligned as the C program's is. Read as doubles, it holds small numbers. */
+    @SuppressWarnings("MustBeClosedChecker") // the rig closes it
     MemorySegment buffer(long bytes) {
         Arena arena = Arena.ofShared();
         onClose(arena::close);
