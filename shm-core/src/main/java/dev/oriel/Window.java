@@ -1290,8 +1290,8 @@ public final class Window implements AutoCloseable {
 
     /**
      * Blocks until all ranks have called it, and then closes the window and gives back its memory and its name.
-     * Collective. With a lock, start or post open it throws, and the window stays usable; if a rank has failed, it
-     * closes and throws.
+     * Collective. With a lock, start or post open it throws, and the window stays usable; if a rank has failed or has
+     * called fence instead, it closes and throws.
      */
     public void free() {
         try {

@@ -10,6 +10,7 @@ import static dev.oriel.conformance.Fixtures.previous;
 import static dev.oriel.conformance.Fixtures.refused;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.oriel.Assertion;
 import dev.oriel.Communicator;
@@ -17,6 +18,7 @@ import dev.oriel.Datatype;
 import dev.oriel.ErrorClass;
 import dev.oriel.Group;
 import dev.oriel.Op;
+import dev.oriel.RankFailedException;
 import dev.oriel.Window;
 import dev.oriel.testing.Ranks;
 import dev.oriel.testing.Sandbox;
@@ -154,5 +156,20 @@ class FenceTest {
                         window.free();
                     }
                 }));
+    }
+
+    @Test
+    void aFenceDoesNotPassForAnotherRanksFree() {
+        Ranks.run(2, comm -> {
+            try (Window window = Window.open(comm, "kept", 8, 8)) {
+                if (comm.rank() == 0) {
+                    assertThatThrownBy(window::free).hasMessage("This rank called free, but rank 1 fence");
+                } else {
+                    window.fence();
+                    assertThatThrownBy(window::fence).isInstanceOf(RankFailedException.class);
+                }
+            }
+            comm.barrier();
+        });
     }
 }

@@ -12,6 +12,7 @@ import dev.oriel.internal.sys.Memory;
  * ...  one block per rank:
  *        0  long  tenure                             see Attendance
  *        8  long  the origin of the generation that its counters belong to
+ *       16  long  the fence round in which it calls free
  *      128  long  the fence round that it has reached
  *      256  int   bell on which it waits in start and await
  *      260  int   bell of those who wait for a signal in its part
@@ -30,6 +31,7 @@ public final class ControlLayout {
 
     public static final int TENURE_OFFSET = 0;
     public static final int ORIGIN_OFFSET = TENURE_OFFSET + Long.BYTES;
+    public static final int FREE_ROUND_OFFSET = ORIGIN_OFFSET + Long.BYTES;
     public static final int FENCE_ROUND_OFFSET = Memory.LINE_BYTES;
     public static final int EPOCH_BELL_OFFSET = 2 * Memory.LINE_BYTES;
     public static final int SIGNAL_BELL_OFFSET = EPOCH_BELL_OFFSET + Integer.BYTES;

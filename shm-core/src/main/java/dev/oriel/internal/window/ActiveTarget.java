@@ -77,7 +77,7 @@ public final class ActiveTarget {
     }
 
     /** Passes the window's barrier. If that fails no epoch is open, so survivors can take locks. */
-    void meet(WaitKind kind) {
+    private void meet(WaitKind kind) {
         epochs.state = Epochs.NONE;
         publish();
         if (Trace.ON) {
@@ -88,6 +88,19 @@ public final class ActiveTarget {
             trace.round(TraceEvent.PASSED, barrier.nextRound() - 1);
         }
         refresh();
+    }
+
+    /** Passes the barrier to free the window, and returns a rank that passed it in a fence instead, or -1. */
+    int meetToFree() {
+        long round = barrier.nextRound();
+        Memory.putLong(attendance.field(members.rank(), ControlLayout.FREE_ROUND_OFFSET), round);
+        meet(WaitKind.FREE);
+        for (int rank = 0; rank < members.size(); rank++) {
+            if (Memory.getLong(attendance.field(rank, ControlLayout.FREE_ROUND_OFFSET)) != round) {
+                return rank;
+            }
+        }
+        return -1;
     }
 
     /** Passes the barrier again within one call, which all ranks are known to have made. */

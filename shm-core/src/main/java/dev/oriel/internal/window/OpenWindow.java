@@ -164,7 +164,11 @@ public final class OpenWindow implements Job.Resource, Repair.Restartable {
     public void free() {
         active.checkCanMeet("free");
         try {
-            active.meet(WaitKind.FREE);
+            int fencing = active.meetToFree();
+            if (fencing >= 0) {
+                close();
+                throw new RmaException(ErrorClass.NOT_SAME, "This rank called free, but rank " + fencing + " fence");
+            }
             if (memory.header().flavor() != Flavor.NAMED) {
                 SharedFile.delete(memory.path());
             } else {
