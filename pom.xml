@@ -53,6 +53,40 @@
         <version>2.6.0</version>
       </dependency>
       <dependency>
+        <groupId>net.openhft</groupId>
+        <artifactId>chronicle-queue</artifactId>
+        <version>2026.4</version>
+        <exclusions>
+          <!-- It would report each start to its makers. -->
+          <exclusion>
+            <groupId>net.openhft</groupId>
+            <artifactId>chronicle-analytics</artifactId>
+          </exclusion>
+          <!-- Writing a queue needs no native code, compiler or command line. -->
+          <exclusion>
+            <groupId>com.github.jnr</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>net.java.dev.jna</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>net.openhft</groupId>
+            <artifactId>compiler</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>commons-cli</groupId>
+            <artifactId>commons-cli</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>com.google.code.gson</groupId>
+        <artifactId>gson</artifactId>
+        <version>2.15.0</version>
+      </dependency>
+      <dependency>
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>
         <version>5.14.5</version>

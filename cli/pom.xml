@@ -33,9 +33,13 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>net.openhft</groupId>
+      <artifactId>chronicle-queue</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>com.google.code.gson</groupId>
       <artifactId>gson</artifactId>
-      <version>2.15.0</version>
     </dependency>
     <dependency>
       <groupId>dev.oriel</groupId>

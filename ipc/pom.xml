@@ -22,6 +22,16 @@
       <artifactId>agrona</artifactId>
     </dependency>
     <dependency>
+      <groupId>net.openhft</groupId>
+      <artifactId>chronicle-queue</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>dev.oriel</groupId>
       <artifactId>oriel-shm-core</artifactId>
       <type>test-jar</type>

@@ -31,7 +31,7 @@
     </fileSet>
   </fileSets>
   <dependencySets>
-    <!-- What users' programs run with. The second set is the rest, so the two lists have to match. -->
+    <!-- What users' programs run with. The last set is the rest, so its list has to match this one. -->
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
       <useTransitiveFiltering>true</useTransitiveFiltering>
@@ -43,6 +43,18 @@
         <include>net.openhft:*</include>
         <include>org.agrona:*</include>
         <include>org.jspecify:*</include>
+      </includes>
+      <excludes>
+        <exclude>net.openhft:chronicle-queue</exclude>
+      </excludes>
+    </dependencySet>
+    <dependencySet>
+      <outputDirectory>lib/trace</outputDirectory>
+      <useTransitiveFiltering>true</useTransitiveFiltering>
+      <useProjectArtifact>false</useProjectArtifact>
+      <fileMode>0644</fileMode>
+      <includes>
+        <include>net.openhft:chronicle-queue</include>
       </includes>
     </dependencySet>
     <dependencySet>

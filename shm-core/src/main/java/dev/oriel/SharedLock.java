@@ -1,6 +1,8 @@
 package dev.oriel;
 
 import dev.oriel.internal.job.Wait;
+import dev.oriel.internal.spi.Trace;
+import dev.oriel.internal.spi.TraceEvent;
 import dev.oriel.internal.sync.LockLayout;
 import dev.oriel.internal.sync.ThreadLocks;
 import dev.oriel.internal.window.OpenWindow;
@@ -29,13 +31,15 @@ public final class SharedLock implements ReadWriteLock {
 
     private final ThreadLocks locks;
     private final int target;
+    private final long disp;
     private final long address;
     private final Lock readLock = new Side(false);
     private final Lock writeLock = new Side(true);
 
-    SharedLock(OpenWindow window, int target, long address) {
+    SharedLock(OpenWindow window, int target, long disp, long address) {
         this.window = window;
         this.target = target;
+        this.disp = disp;
         this.address = address;
         locks = window.threadLocks();
     }
@@ -65,6 +69,9 @@ public final class SharedLock implements ReadWriteLock {
     public void recover() {
         try {
             locks.recover(address, target);
+            if (Trace.ON) {
+                trace(TraceEvent.LOCK_EXCLUSIVE);
+            }
         } finally {
             Reference.reachabilityFence(window);
         }
@@ -82,10 +89,17 @@ public final class SharedLock implements ReadWriteLock {
     /** Releases the write lock as a death would, in place of {@code unlock}. For a writer that cannot finish. */
     public void abandon() {
         try {
+            if (Trace.ON) {
+                trace(TraceEvent.UNLOCK);
+            }
             locks.abandon(address);
         } finally {
             Reference.reachabilityFence(window);
         }
+    }
+
+    private void trace(TraceEvent event) {
+        window.trace().mark(event, target, disp);
     }
 
     private final class Side implements Lock {
@@ -97,9 +111,17 @@ public final class SharedLock implements ReadWriteLock {
 
         private boolean acquire(long timeoutNanos, boolean interruptible) {
             try {
-                return writes
+                if (Trace.ON) {
+                    window.trace().waiting(TraceEvent.Cause.LOCK);
+                }
+                boolean locked = writes
                         ? locks.lockWrite(address, target, timeoutNanos, interruptible)
                         : locks.lockRead(address, target, timeoutNanos, interruptible);
+                if (Trace.ON) {
+                    TraceEvent taken = writes ? TraceEvent.LOCK_EXCLUSIVE : TraceEvent.LOCK_SHARED;
+                    trace(locked ? taken : TraceEvent.GAVE_UP);
+                }
+                return locked;
             } finally {
                 Reference.reachabilityFence(window);
             }
@@ -138,6 +160,9 @@ public final class SharedLock implements ReadWriteLock {
         @Override
         public void unlock() {
             try {
+                if (Trace.ON) {
+                    trace(TraceEvent.UNLOCK);
+                }
                 if (writes) {
                     locks.unlockWrite(address);
                 } else {

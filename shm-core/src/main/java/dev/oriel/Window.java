@@ -1228,7 +1228,7 @@ public final class Window implements AutoCloseable {
      */
     public SharedLock sharedLock(int target, long disp) {
         try {
-            return new SharedLock(engine, target, engine.lockAddress(target, disp));
+            return new SharedLock(engine, target, disp, engine.lockAddress(target, disp));
         } catch (RmaException e) {
             throw handled(e);
         }

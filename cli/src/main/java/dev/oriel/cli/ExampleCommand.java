@@ -63,7 +63,10 @@ final class ExampleCommand implements Callable<Integer> {
         }
         try {
             return example.launch(
-                    Objects.requireNonNullElse(size, example.defaultRanks()), arguments, options::applyTo);
+                    Objects.requireNonNullElse(size, example.defaultRanks()),
+                    arguments,
+                    launcher -> options.applyTo(
+                            launcher.classPath(options.complete(System.getProperty("java.class.path")))));
         } catch (UsageException e) {
             System.err.println("oriel: " + e.getMessage() + " (see oriel example " + example.name() + " --help)");
             return ExitCode.USAGE;

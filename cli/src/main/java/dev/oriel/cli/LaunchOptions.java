@@ -57,6 +57,14 @@ final class LaunchOptions {
     @Mixin
     private BindingOptions binding = new BindingOptions();
 
+    @Mixin
+    private TraceOptions trace = new TraceOptions();
+
+    /** Returns a class path with what these options need besides. */
+    String complete(String classPath) {
+        return trace.isOn() ? Library.withTracing(classPath) : classPath;
+    }
+
     /** Runs a job with these options and this command's standard streams, and returns its exit code. */
     int run(Launcher launcher, int size) {
         applyTo(launcher);
@@ -69,6 +77,7 @@ final class LaunchOptions {
     void applyTo(Launcher launcher) {
         launcher.inheritInput(true).tagOutput(tagOutput).keepGoing(keepGoing);
         binding.applyTo(launcher);
+        trace.applyTo(launcher);
         useClassArchive(launcher);
         launcher.jvmOptions(jvmOptions.toArray(new String[0]));
         for (String property : properties) {

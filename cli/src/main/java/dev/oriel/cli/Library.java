@@ -1,7 +1,9 @@
 package dev.oriel.cli;
 
 import java.io.File;
+import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.StringJoiner;
 
 /** The jars that users' programs run with: those in {@code lib}, and not the command's own in {@code lib/cli}. */
@@ -10,10 +12,21 @@ final class Library {
 
     /** Outside an installation, as in an IDE, this is the whole class path. */
     static String classPath() {
+        return jarsIn("").orElse(System.getProperty("java.class.path"));
+    }
+
+    /** Adds Chronicle's jars, which only a traced program gets. */
+    static String withTracing(String classPath) {
+        return classPath
+                + jarsIn("trace").map(jars -> File.pathSeparator + jars).orElse("");
+    }
+
+    private static Optional<String> jarsIn(String folder) {
         String directory = System.getProperty("oriel.lib");
-        File[] files = directory == null ? null : new File(directory).listFiles();
+        File[] files =
+                directory == null ? null : Path.of(directory, folder).toFile().listFiles();
         if (files == null) {
-            return System.getProperty("java.class.path");
+            return Optional.empty();
         }
         Arrays.sort(files);
         StringJoiner jars = new StringJoiner(File.pathSeparator);
@@ -22,6 +35,6 @@ final class Library {
                 jars.add(file.getPath());
             }
         }
-        return jars.toString();
+        return Optional.of(jars.toString());
     }
 }

@@ -32,6 +32,7 @@ public final class Oriel {
             InspectCommand.class,
             CleanCommand.class,
             BenchCommand.class,
+            TraceCommand.class,
             TopologyCommand.class,
             ClasspathCommand.class);
 

@@ -42,7 +42,7 @@ final class RunCommand implements Callable<Integer> {
     public Integer call() {
         Launcher launcher = Launcher.of(program)
                 .arguments(arguments.toArray(new String[0]))
-                .classPath(classPath + File.pathSeparator + Library.classPath());
+                .classPath(options.complete(classPath + File.pathSeparator + Library.classPath()));
         return options.run(launcher, size);
     }
 }

@@ -51,10 +51,53 @@ class ArchiveIT {
     }
 
     @Test
+    void tracesQuietlyAndNamesTheLinesOfARace() throws Exception {
+        assertThat(oriel(Map.of(), "classpath", "--trace").out())
+                .contains("chronicle-queue")
+                .doesNotContain("analytics");
+        Files.writeString(directory.resolve("Racy.java"), """
+                import dev.oriel.*;
+
+                void main() {
+                    try (var world = Communicator.world(); var window = Window.allocate(world, 16, 8)) {
+                        window.fence();
+                        window.putLong(0, 1, world.rank());
+                        window.fence();
+                    }
+                }
+                """);
+        Path home = Files.createDirectory(directory.resolve("empty home"));
+        String[] run = {"run", "-n", "2", "--trace", "my trace", "--trace-sites", "-Duser.home=" + home, "Racy.java"};
+        assertThat(oriel(Map.of(), run)).isEqualTo(new Result(0, "", ""));
+        assertThat(home).isEmptyDirectory();
+        assertThat(oriel(Map.of(), run).err()).contains("holds a journal already");
+
+        Result check = oriel(Map.of(), "trace", "check", "my trace");
+        assertThat(check.exitCode()).isOne();
+        assertThat(check.out()).contains("bytes 8-15", "rank 0: put at Racy.main(Racy.java:6)", "rank 1: put at");
+        assertThat(oriel(Map.of(), "trace", "timeline", "my trace").exitCode()).isZero();
+        assertThat(directory.resolve("my trace/timeline.json")).content().contains("fence epoch");
+
+        Files.createDirectory(directory.resolve("my trace/rank-9"));
+        Result damaged = oriel(Map.of(), "trace", "summary", "my trace");
+        assertThat(damaged.exitCode()).isEqualTo(2);
+        assertThat(damaged.out()).contains("bytes put");
+        assertThat(damaged.err()).contains("Cannot read my trace/rank-9");
+    }
+
+    @Test
+    void aRankWithoutChronicleIsToldWhichJarItLacks() throws Exception {
+        Files.writeString(directory.resolve("Join.java"), "void main() { dev.oriel.Communicator.world().close(); }");
+        assertThat(oriel(Map.of(), "run", "-n", "1", "-Doriel.trace=unused", "Join.java")
+                        .err())
+                .contains("tracing needs net.openhft:chronicle-queue on the class path");
+    }
+
+    @Test
     void theLibrarysClassPathLeavesOutTheCommandsOwnJars() throws Exception {
         assertThat(oriel(Map.of(), "classpath").out())
                 .contains("oriel-shm-core")
-                .doesNotContain("picocli", "jmh", "oriel-cli");
+                .doesNotContain("picocli", "chronicle", "slf4j", "jmh", "oriel-cli");
     }
 
     @Test

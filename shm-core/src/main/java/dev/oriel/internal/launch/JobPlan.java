@@ -4,6 +4,7 @@ import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.internal.job.JobFolder;
 import dev.oriel.internal.job.Settings;
+import dev.oriel.internal.spi.Trace;
 import java.io.File;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
@@ -56,6 +57,11 @@ public final class JobPlan {
         command.add("--enable-native-access=ALL-UNNAMED");
         command.addAll(Program.VECTOR_OPTIONS);
         command.addAll(this.program.jvmOptions());
+        if (!environment
+                .getOrDefault(Trace.SETTING, System.getenv().getOrDefault(Trace.SETTING, ""))
+                .isBlank()) {
+            command.addAll(Trace.tracer().jvmOptions());
+        }
         command.addAll(jvmOptions);
         // The core comes first: it is the launcher's other half, and a class-data archive needs a fixed prefix.
         command.addAll(List.of("-cp", joinPaths(coreLocation(), this.program.location(), libraries)));

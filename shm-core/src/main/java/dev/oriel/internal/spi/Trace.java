@@ -14,8 +14,10 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** The switch for tracing, and the log of each rank in this process. Every hook is guarded by {@link #ON}. */
 public final class Trace {
-    private static final String DIRECTORY =
-            Settings.system().text("ORIEL_TRACE").orElse("");
+    public static final String SETTING = "ORIEL_TRACE";
+    public static final String SITES_SETTING = "ORIEL_TRACE_SITES";
+
+    private static final String DIRECTORY = Settings.system().text(SETTING).orElse("");
 
     /** A constant to the JIT, so a hook that it guards leaves no code behind. */
     public static final boolean ON = !DIRECTORY.isEmpty();
@@ -30,7 +32,7 @@ public final class Trace {
             long created = Memory.getLong(job.file().field(JobLayout.CREATED_OFFSET));
             Tracer.Log log = tracer().open(
                             DIRECTORY,
-                            Settings.system().flag("ORIEL_TRACE_SITES").orElse(false),
+                            Settings.system().flag(SITES_SETTING).orElse(false),
                             new Tracer.Subject(
                                     job.folder().name(), created, job.rank(), job.size(), job.incarnation()));
             LOGS.put(job, log);
@@ -44,7 +46,8 @@ public final class Trace {
         }
     }
 
-    private static Tracer tracer() {
+    /** Returns the tracer on the class path, or throws. */
+    public static Tracer tracer() {
         return ServiceLoader.load(Tracer.class, Tracer.class.getClassLoader())
                 .findFirst()
                 .orElseThrow(() -> new RmaException(

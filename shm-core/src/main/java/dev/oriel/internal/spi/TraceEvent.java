@@ -48,7 +48,7 @@ public enum TraceEvent {
     COMPLETE,
     AWAIT,
 
-    /** The offset is -1 for the lock on the peer's part, or else where in that part a lock of threads lies. */
+    /** The offset is -1 for the lock on the peer's part, or else the displacement of a lock of threads. */
     LOCK_SHARED,
     LOCK_EXCLUSIVE,
     UNLOCK,

@@ -1,5 +1,7 @@
 package dev.oriel.internal.spi;
 
+import java.util.List;
+
 /** Keeps what ranks do. One is looked for only if {@code ORIEL_TRACE} is set. */
 public interface Tracer {
     /**
@@ -19,6 +21,9 @@ public interface Tracer {
 
         void close();
     }
+
+    /** Returns the options that a JVM needs in order to keep a log quietly. */
+    List<String> jvmOptions();
 
     /** Starts a rank's log in a directory, or throws an {@code RmaException} that says what is lacking. */
     Log open(String directory, boolean callSites, Subject subject);

@@ -169,7 +169,9 @@ public final class PassiveTarget {
                 patience += patience / 2;
                 target = 0;
             }
-            if (Trace.ON && part.rank != rank) { // lockAll records this rank's own last
+            if (Trace.ON
+                    && part.rank != rank
+                    && part.access == Part.NO_ACCESS) { // lockAll records this rank's own last
                 trace.locked(part, Part.SHARED);
             }
             part.access = Part.SHARED;
