@@ -126,6 +126,9 @@
               </includes>
               <systemPropertyVariables>
                 <archive>${project.build.directory}/oriel-${project.version}.tar.gz</archive>
+                <oriel.version>${project.version}</oriel.version>
+                <maven.home>${maven.home}</maven.home>
+                <maven.repository>${settings.localRepository}</maven.repository>
               </systemPropertyVariables>
             </configuration>
           </execution>

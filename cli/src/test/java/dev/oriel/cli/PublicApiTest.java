@@ -1,0 +1,119 @@
+package dev.oriel.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Type;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.OptionSpec;
+
+/**
+ * Holds the public classes, their members and the command's options against {@code config/api.txt}. A line that is gone
+ * is an incompatible change. New lines are promises for good, so they are added on purpose: {@code -Dapi.record}.
+ */
+class PublicApiTest {
+    private static final Path RECORD = Path.of("../config/api.txt");
+    private static final List<String> PACKAGES = List.of(
+            "shm-core/dev.oriel",
+            "shm-core/dev.oriel.array",
+            "shm-core/dev.oriel.halo",
+            "shm-core/dev.oriel.launch",
+            "affinity/dev.oriel.affinity",
+            "ipc/dev.oriel.ipc");
+
+    private final SortedSet<String> api = new TreeSet<>();
+
+    @Test
+    void nothingRecordedIsGoneAndNothingIsPublicUnrecorded() throws Exception {
+        for (String entry : PACKAGES) {
+            addPackage(entry.substring(0, entry.indexOf('/')), entry.substring(entry.indexOf('/') + 1));
+        }
+        addCommand(Oriel.commandLine());
+        assertThat(api).noneMatch(line -> line.contains(".internal."));
+
+        List<String> gone = new ArrayList<>(Files.readAllLines(RECORD));
+        gone.removeAll(api);
+        assertThat(gone).as("what programs may rely on, and is no longer there").isEmpty();
+        if (Boolean.getBoolean("api.record")) {
+            Files.write(RECORD, api);
+        }
+        api.removeAll(Files.readAllLines(RECORD));
+        assertThat(api)
+                .as("what is public and not recorded; see docs/contributing.md")
+                .isEmpty();
+    }
+
+    private void addPackage(String module, String name) throws IOException, ClassNotFoundException {
+        try (Stream<Path> sources = Files.list(Path.of("..", module, "src/main/java", name.replace('.', '/')))) {
+            for (Path source : sources.toList()) {
+                String file = source.getFileName().toString();
+                if (file.matches("\\w+\\.java")) {
+                    addClass(Class.forName(
+                            name + "." + file.replace(".java", ""),
+                            false,
+                            getClass().getClassLoader()));
+                }
+            }
+        }
+    }
+
+    private void addClass(Class<?> type) {
+        if (!isVisible(type.getModifiers())) {
+            return;
+        }
+        add(type, type.toGenericString());
+        if (type.getGenericSuperclass() != null && type.getSuperclass() != Object.class) {
+            add(type, "extends " + type.getGenericSuperclass().getTypeName());
+        }
+        for (Type parent : type.getGenericInterfaces()) {
+            add(type, "implements " + parent.getTypeName());
+        }
+        for (Field field : type.getDeclaredFields()) {
+            if (isVisible(field.getModifiers())) {
+                add(type, field.toGenericString());
+            }
+        }
+        for (Constructor<?> constructor : type.getDeclaredConstructors()) {
+            if (isVisible(constructor.getModifiers())) {
+                add(type, constructor.toGenericString());
+            }
+        }
+        for (Method method : type.getDeclaredMethods()) {
+            if (isVisible(method.getModifiers()) && !method.isSynthetic()) {
+                add(type, method.toGenericString().replace("synchronized ", ""));
+            }
+        }
+        for (Class<?> nested : type.getDeclaredClasses()) {
+            addClass(nested);
+        }
+    }
+
+    private static boolean isVisible(int modifiers) {
+        return Modifier.isPublic(modifiers) || Modifier.isProtected(modifiers);
+    }
+
+    private void add(Class<?> type, String member) {
+        api.add(type.getName() + ": " + member.replace(type.getName() + ".", "").replace("public ", ""));
+    }
+
+    private void addCommand(CommandLine command) {
+        for (OptionSpec option : command.getCommandSpec().options()) {
+            for (String name : option.names()) {
+                api.add(command.getCommandSpec().qualifiedName() + ": " + name);
+            }
+        }
+        command.getSubcommands().values().forEach(this::addCommand);
+    }
+}
