@@ -950,7 +950,8 @@ public final class Window implements AutoCloseable {
      * than a signal is seen too, but up to 20 ms late.
      *
      * @param source the rank that is to signal, or {@link #ANY_SOURCE}; with {@link #PROC_NULL} it returns 0 at once
-     * @throws RankFailedException if the source has died, left or closed the window
+     * @throws RankFailedException if the source has died, left or closed the window; one that has not yet come to the
+     *     job is waited for
      */
     public long awaitSignal(int target, long disp, Comparison comparison, long value, int source) {
         try {
