@@ -143,8 +143,8 @@
             <compilerArgs>
               <arg>-J-XX:TieredStopAtLevel=1</arg>
               <arg>-J-XX:+UseSerialGC</arg>
-            <!-- Linking a concatenation at run time costs every rank milliseconds of start-up, per shape. -->
-            <arg>-XDstringConcat=inline</arg>
+              <!-- Linking a concatenation at run time costs every rank milliseconds of start-up, per shape. -->
+              <arg>-XDstringConcat=inline</arg>
             </compilerArgs>
           </configuration>
         </plugin>

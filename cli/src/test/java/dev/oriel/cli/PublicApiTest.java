@@ -31,7 +31,8 @@ class PublicApiTest {
             "shm-core/dev.oriel.halo",
             "shm-core/dev.oriel.launch",
             "affinity/dev.oriel.affinity",
-            "ipc/dev.oriel.ipc");
+            "ipc/dev.oriel.ipc",
+            "jmh/dev.oriel.jmh");
 
     private final SortedSet<String> api = new TreeSet<>();
 
