@@ -22,13 +22,13 @@ final class BroadcastReader extends Ring.Reader {
         bookmark = layout.subscriberOffset(rank);
         copy = Arena.ofAuto().allocate(ChannelLayout.maxMessageLength(capacity), Long.BYTES);
         message = new SegmentBuffer(copy, window);
-        position = window.getLongAcquire(bookmark);
-        expected = window.getLongAcquire(bookmark + Long.BYTES);
+        position = getLongAcquire(bookmark);
+        expected = getLongAcquire(bookmark + Long.BYTES);
     }
 
     /** Pairs with {@link BroadcastWriter#commit}. */
     private long latest() {
-        return window.getLongAcquire(start + ChannelLayout.LATEST_OFFSET) - 1;
+        return getLongAcquire(start + ChannelLayout.LATEST_OFFSET) - 1;
     }
 
     @Override
@@ -47,13 +47,13 @@ final class BroadcastReader extends Ring.Reader {
         int count = 0;
         while (count < limit && position <= latest && window.isOpen()) {
             long record = offsetOf(position);
-            long header = window.getLongAcquire(record);
-            long sequence = window.getLongAcquire(offsetOf(position + ChannelLayout.SEQUENCE_OFFSET));
+            long header = getLongAcquire(record);
+            long sequence = getLongAcquire(offsetOf(position + ChannelLayout.SEQUENCE_OFFSET));
             int length = (int) header - BROADCAST_HEADER_BYTES;
             boolean padding = ChannelLayout.typeOf(header) == ChannelLayout.PADDING;
             boolean plausible = length >= 0 && length <= copy.byteSize() && (int) header <= bytesToEnd(position);
             if (plausible && !padding) {
-                MemorySegment.copy(window.memory(), record + BROADCAST_HEADER_BYTES, copy, 0, length);
+                copyOut(record + BROADCAST_HEADER_BYTES, length);
             }
             if (!isIntact()) {
                 latest = catchUp(header);
@@ -72,10 +72,18 @@ final class BroadcastReader extends Ring.Reader {
         return count;
     }
 
+    private void copyOut(long payload, int length) {
+        try {
+            MemorySegment.copy(memory, payload, copy, 0, length);
+        } catch (IllegalStateException e) {
+            throw closed(e);
+        }
+    }
+
     /** Returns whether all that was just read at the position is what had been committed there. */
     private boolean isIntact() {
         VarHandle.loadLoadFence(); // pairs with the fence in BroadcastWriter.reserve
-        long intent = window.getLongAcquire(start + ChannelLayout.INTENT_OFFSET);
+        long intent = getLongAcquire(start + ChannelLayout.INTENT_OFFSET);
         window.checkOpen();
         return intent <= position + capacity;
     }
@@ -100,8 +108,8 @@ final class BroadcastReader extends Ring.Reader {
         } finally {
             message.moveTo(0, 0);
             if (window.isOpen()) {
-                window.putLong(bookmark + Long.BYTES, expected);
-                window.putLongRelease(bookmark, position);
+                putLong(bookmark + Long.BYTES, expected);
+                putLongRelease(bookmark, position);
             }
         }
     }

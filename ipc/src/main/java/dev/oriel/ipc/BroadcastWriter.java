@@ -21,13 +21,13 @@ final class BroadcastWriter extends Ring.Writer {
 
     BroadcastWriter(ChannelWindow window, ChannelLayout layout) {
         super(window, layout, 0);
-        intent = window.getLongAcquire(start + ChannelLayout.INTENT_OFFSET);
-        long latest = window.getLongAcquire(start + ChannelLayout.LATEST_OFFSET) - 1;
+        intent = getLongAcquire(start + ChannelLayout.INTENT_OFFSET);
+        long latest = getLongAcquire(start + ChannelLayout.LATEST_OFFSET) - 1;
         if (latest >= 0) {
             long record = offsetOf(latest);
-            int length = ChannelLayout.lengthOf(window.getLongAcquire(record), bytesToEnd(latest));
+            int length = ChannelLayout.lengthOf(getLongAcquire(record), bytesToEnd(latest));
             tail = latest + ChannelLayout.span(length);
-            sequence = window.getLongAcquire(offsetOf(latest + ChannelLayout.SEQUENCE_OFFSET)) + 1;
+            sequence = getLongAcquire(offsetOf(latest + ChannelLayout.SEQUENCE_OFFSET)) + 1;
         }
     }
 
@@ -38,11 +38,11 @@ final class BroadcastWriter extends Ring.Writer {
         reserved = tail + padding;
         if (reserved + span > intent) { // it never falls: an aborted claim has overwritten records too
             intent = reserved + span;
-            window.putLongRelease(start + ChannelLayout.INTENT_OFFSET, intent);
+            putLongRelease(start + ChannelLayout.INTENT_OFFSET, intent);
             VarHandle.storeStoreFence(); // pairs with the fence in BroadcastReader.isIntact
         }
         if (padding != 0) {
-            window.putLong(offsetOf(tail), ChannelLayout.header(ChannelLayout.PADDING, padding));
+            putLong(offsetOf(tail), ChannelLayout.header(ChannelLayout.PADDING, padding));
         }
         return offsetOf(reserved) + BROADCAST_HEADER_BYTES;
     }
@@ -50,9 +50,9 @@ final class BroadcastWriter extends Ring.Writer {
     @Override
     void commit(int type, int length) {
         long record = offsetOf(reserved);
-        window.putLong(record, ChannelLayout.header(type, BROADCAST_HEADER_BYTES + length));
-        window.putLong(record + ChannelLayout.SEQUENCE_OFFSET, sequence++);
-        window.putLongRelease(start + ChannelLayout.LATEST_OFFSET, reserved + 1); // for BroadcastReader.latest
+        putLong(record, ChannelLayout.header(type, BROADCAST_HEADER_BYTES + length));
+        putLong(record + ChannelLayout.SEQUENCE_OFFSET, sequence++);
+        putLongRelease(start + ChannelLayout.LATEST_OFFSET, reserved + 1); // for BroadcastReader.latest
         tail = reserved + ChannelLayout.span(BROADCAST_HEADER_BYTES + length);
     }
 }

@@ -16,13 +16,13 @@ final class QueueReader extends Ring.Reader {
     QueueReader(ChannelWindow window, ChannelLayout layout, int index) {
         super(window, layout, index);
         message = new SegmentBuffer(window.memory(), window);
-        position = window.getLongAcquire(start + ChannelLayout.BOOKMARK_OFFSET);
+        position = getLongAcquire(start + ChannelLayout.BOOKMARK_OFFSET);
         releaseRoom();
     }
 
     @Override
     boolean isDrained() {
-        return window.getLongAcquire(offsetOf(position)) == 0;
+        return getLongAcquire(offsetOf(position)) == 0;
     }
 
     @Override
@@ -33,7 +33,7 @@ final class QueueReader extends Ring.Reader {
             // One lap at most: the writer cannot pass the head, which stays where it is meanwhile.
             while (count < limit && position - first < capacity) {
                 long record = offsetOf(position);
-                long header = window.getLongAcquire(record); // pairs with QueueWriter.commit
+                long header = getLongAcquire(record); // pairs with QueueWriter.commit
                 if (header == 0) {
                     break;
                 }
@@ -48,7 +48,7 @@ final class QueueReader extends Ring.Reader {
                     if (!window.isOpen()) {
                         break;
                     }
-                    window.putLongRelease(start + ChannelLayout.BOOKMARK_OFFSET, position);
+                    putLongRelease(start + ChannelLayout.BOOKMARK_OFFSET, position);
                 }
             }
         } finally {
@@ -61,8 +61,8 @@ final class QueueReader extends Ring.Reader {
     }
 
     private void releaseRoom() {
-        window.putLong(start + ChannelLayout.BOOKMARK_OFFSET, position); // never behind the head
-        window.putLongRelease(start + ChannelLayout.HEAD_OFFSET, position); // for QueueWriter.readLimit
+        putLong(start + ChannelLayout.BOOKMARK_OFFSET, position); // never behind the head
+        putLongRelease(start + ChannelLayout.HEAD_OFFSET, position); // for QueueWriter.readLimit
         window.ring(start + ChannelLayout.ROOM_BELL_OFFSET);
     }
 }

@@ -24,7 +24,7 @@ final class QueueWriter extends Ring.Writer {
         super(window, layout, index);
         limit = readLimit();
         tail = limit - capacity;
-        for (long header; (header = window.getLongAcquire(offsetOf(tail))) != 0; ) {
+        for (long header; (header = getLongAcquire(offsetOf(tail))) != 0; ) {
             tail += ChannelLayout.span(ChannelLayout.lengthOf(header, bytesToEnd(tail)));
             if (tail >= limit) {
                 throw ChannelLayout.damaged(header);
@@ -34,7 +34,7 @@ final class QueueWriter extends Ring.Writer {
 
     /** Pairs with the release of the head in {@link QueueReader}, which has then finished with all before it. */
     private long readLimit() {
-        return window.getLongAcquire(start + ChannelLayout.HEAD_OFFSET) + capacity;
+        return getLongAcquire(start + ChannelLayout.HEAD_OFFSET) + capacity;
     }
 
     @Override
@@ -58,7 +58,7 @@ final class QueueWriter extends Ring.Writer {
     void commit(int type, int length) {
         long record = offsetOf(tail);
         tail += ChannelLayout.span(HEADER_BYTES + length);
-        window.putLong(offsetOf(tail), 0);
-        window.putLongRelease(record, ChannelLayout.header(type, HEADER_BYTES + length)); // for QueueReader.read
+        putLong(offsetOf(tail), 0);
+        putLongRelease(record, ChannelLayout.header(type, HEADER_BYTES + length)); // for QueueReader.read
     }
 }

@@ -58,7 +58,7 @@ public final class Receiver implements AutoCloseable {
             slip();
         }
         int count = 0;
-        for (int left = rings.length; left > 0 && count < limit; left--) {
+        for (int left = rings.length; left > 0 && count < limit && window.isOpen(); left--) {
             int ring = next;
             next = ring + 1 == rings.length ? 0 : ring + 1;
             int read = read(ring, handler, limit - count);

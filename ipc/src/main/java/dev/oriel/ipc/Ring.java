@@ -1,18 +1,60 @@
 package dev.oriel.ipc;
 
 import dev.oriel.internal.spi.ChannelWindow;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.VarHandle;
 import org.agrona.concurrent.MessageHandler;
 
-/** One sender's ring, as either end sees it. See {@link ChannelLayout}. */
+/**
+ * One sender's ring, as either end sees it. See {@link ChannelLayout}.
+ *
+ * <p>Its words are reached through the window's segment, and never by address. Another thread may close this end in the
+ * middle of a call and open it again at the same address, where a late store would wreck the successor's records.
+ */
 abstract class Ring {
+    private static final VarHandle WORD = ValueLayout.JAVA_LONG.varHandle();
+
+    final MemorySegment memory;
     final ChannelWindow window;
     final long start;
     final int capacity;
 
     Ring(ChannelWindow window, ChannelLayout layout, int index) {
         this.window = window;
+        memory = window.memory();
         start = layout.ringOffset(index);
         capacity = layout.capacity();
+    }
+
+    final long getLongAcquire(long offset) {
+        try {
+            return (long) WORD.getAcquire(memory, offset);
+        } catch (IllegalStateException e) {
+            throw closed(e);
+        }
+    }
+
+    final void putLong(long offset, long value) {
+        try {
+            WORD.set(memory, offset, value);
+        } catch (IllegalStateException e) {
+            throw closed(e);
+        }
+    }
+
+    final void putLongRelease(long offset, long value) {
+        try {
+            WORD.setRelease(memory, offset, value);
+        } catch (IllegalStateException e) {
+            throw closed(e);
+        }
+    }
+
+    /** Prefers the window's own words for a close to the segment's. */
+    final IllegalStateException closed(IllegalStateException fromSegment) {
+        window.checkOpen();
+        return fromSegment;
     }
 
     /** Returns the offset in the window of the record at a position. Whatever the position, it lies in the ring. */

@@ -10,16 +10,23 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
 import dev.oriel.Group;
+import dev.oriel.internal.spi.ChannelWindow;
 import dev.oriel.testing.Sandbox;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.Random;
 import java.util.concurrent.FutureTask;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.MessageHandler;
@@ -231,6 +238,75 @@ class ChannelTest {
         assertThat(Messages.poll(receiver)).isEmpty();
         ranks.get(1).close();
         assertRefused(ErrorClass.WIN, "closed", () -> receiver.poll(IGNORE, 1));
+    }
+
+    /** The rings are called as by a thread that was paused just after it had found its end open. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCallThatACloseOvertookCannotReachTheReopenedChannel(boolean broadcast) {
+        ChannelLayout layout = new ChannelLayout(SMALL_RING, 1, broadcast ? 3 : 0);
+        Supplier<ChannelWindow> opener = () -> new ChannelWindow(ranks.get(0), "ring", layout.bytes(), 0);
+        ChannelWindow closed = opener.get();
+        Ring.Writer writer = broadcast ? new BroadcastWriter(closed, layout) : new QueueWriter(closed, layout, 0);
+        Ring.Reader reader = broadcast ? new BroadcastReader(closed, layout, 1) : new QueueReader(closed, layout, 0);
+        writer.reserve(8);
+        closed.close();
+        MemorySegment reopened = opener.get().memory(); // at the same address
+        long[] before = reopened.toArray(ValueLayout.JAVA_LONG);
+        assertRefused(ErrorClass.WIN, "closed", () -> writer.commit(1, 8));
+        assertRefused(ErrorClass.WIN, "closed", () -> reader.read(IGNORE, 1));
+        assertThat(reopened.toArray(ValueLayout.JAVA_LONG)).isEqualTo(before);
+    }
+
+    @Test
+    void aHandlerThatClosesItsReceiverEndsThePollWhateverOtherSendersHaveSent() {
+        Messages.send(FAN_IN.openSender(ranks.get(0)), 0, 2);
+        Messages.send(FAN_IN.openSender(ranks.get(2)), 2, 4);
+        Receiver receiver = FAN_IN.openReceiver(ranks.get(1));
+        assertThat(receiver.poll((_, _, _, _) -> receiver.close(), 9)).isOne();
+        assertThat(Messages.poll(FAN_IN.openReceiver(ranks.get(1)))).containsExactly(0L, 1L, 2L, 3L);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void sendingPollingAndWaitingAllocateNothing(boolean broadcast) throws Throwable {
+        Channel channel = broadcast ? FAN_OUT : PAIR;
+        Sender sender = channel.openSender(ranks.get(0));
+        Receiver receiver = channel.openReceiver(ranks.get(1));
+        MemorySegment message = Arena.ofAuto().allocate(40);
+        Duration brief = Duration.ofNanos(1_000);
+        MessageHandler check = (_, buffer, index, _) -> Objects.checkIndex(buffer.getLong(index), 1);
+        MethodHandle counter = allocatedBytesOfThread();
+        long allocated = -1;
+        for (int round = 0; round < 100 && allocated != 0; round++) { // linking and compiling allocate
+            long before = (long) counter.invokeExact();
+            for (int i = 0; i < 200; i++) {
+                sender.send(1, message);
+                sender.claim(1, 24).putLong(0, 0);
+                sender.commit();
+                receiver.receive(check, 1);
+                for (int sent = 0; sent < 40 && sender.trySend(1, message, brief); ) {
+                    sent++; // until the ring is full, or has lapped the subscriber
+                }
+                receiver.poll(check, Integer.MAX_VALUE);
+                receiver.poll(check, 1, brief);
+            }
+            allocated = (long) counter.invokeExact() - before;
+        }
+        assertThat(allocated).isZero();
+    }
+
+    /** By name, since tests are compiled into a module that does not read {@code jdk.management}. */
+    private static MethodHandle allocatedBytesOfThread() throws ReflectiveOperationException {
+        Object threads = Class.forName("java.lang.management.ManagementFactory")
+                .getMethod("getThreadMXBean")
+                .invoke(null);
+        return MethodHandles.publicLookup()
+                .findVirtual(
+                        Class.forName("com.sun.management.ThreadMXBean"),
+                        "getCurrentThreadAllocatedBytes",
+                        MethodType.methodType(long.class))
+                .bindTo(threads);
     }
 
     @ParameterizedTest
