@@ -3,6 +3,7 @@ package dev.oriel.cli;
 import dev.oriel.ipc.journal.Journal;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,14 +18,14 @@ import picocli.CommandLine.Parameters;
         synopsisSubcommandLabel = "(check | timeline | summary) DIR")
 final class TraceCommand {
     private static final int RACE = 1;
-    private static final int DAMAGED = 2;
+    private static final int FAILED = 2;
 
     private interface Reading {
-        int read(Journal journal, PrintWriter out) throws IOException;
+        int read(Journal journal, PrintWriter out);
     }
 
     @Command(description = "Find conflicting accesses that nothing orders. Exits with 1 if there is one.")
-    int check(@Parameters(paramLabel = "DIR") Path directory) throws IOException {
+    int check(@Parameters(paramLabel = "DIR") Path directory) {
         return read(directory, (journal, out) -> journal.check(out) ? RACE : 0);
     }
 
@@ -36,12 +37,13 @@ final class TraceCommand {
                             paramLabel = "FILE",
                             description = "Default: DIR/timeline.json.")
                     @Nullable
-                    Path output)
-            throws IOException {
+                    Path output) {
         Path file = output == null ? directory.resolve("timeline.json") : output;
         return read(directory, (journal, out) -> {
             try (Writer json = Files.newBufferedWriter(file)) {
                 journal.writeTimeline(json);
+            } catch (IOException | UncheckedIOException e) {
+                return fail("Cannot write " + file + ": " + e);
             }
             out.println("Wrote " + file);
             return 0;
@@ -49,24 +51,33 @@ final class TraceCommand {
     }
 
     @Command(description = "Print the bytes between each pair of ranks, and the time spent waiting.")
-    int summary(@Parameters(paramLabel = "DIR") Path directory) throws IOException {
+    int summary(@Parameters(paramLabel = "DIR") Path directory) {
         return read(directory, (journal, out) -> {
             journal.summarize(out);
             return 0;
         });
     }
 
-    private static int read(Path directory, Reading reading) throws IOException {
-        if (Journal.queuesIn(directory).isEmpty()) {
-            System.err.println("oriel: There is no journal in " + directory + "; oriel run --trace DIR writes one");
-            return DAMAGED;
+    /** No failure may exit with 1, which a script takes for a race. */
+    private static int read(Path directory, Reading reading) {
+        try {
+            if (Journal.queuesIn(directory).isEmpty()) {
+                return fail("There is no journal in " + directory + "; oriel run --trace DIR writes one");
+            }
+            try (Journal journal = new Journal(directory)) {
+                PrintWriter out = new PrintWriter(System.out, false, System.out.charset());
+                int code = reading.read(journal, out);
+                out.flush();
+                journal.damage().forEach(TraceCommand::fail);
+                return journal.damage().isEmpty() ? code : FAILED;
+            }
+        } catch (IOException | UncheckedIOException | OutOfMemoryError e) {
+            return fail("Cannot read the journal in " + directory + ": " + e);
         }
-        try (Journal journal = new Journal(directory)) {
-            PrintWriter out = new PrintWriter(System.out, false, System.out.charset());
-            int code = reading.read(journal, out);
-            out.flush();
-            journal.damage().forEach(damage -> System.err.println("oriel: " + damage));
-            return journal.damage().isEmpty() ? code : DAMAGED;
-        }
+    }
+
+    private static int fail(String message) {
+        System.err.println("oriel: " + message);
+        return FAILED;
     }
 }
