@@ -6,7 +6,6 @@ import dev.oriel.internal.job.JobFolder;
 import dev.oriel.internal.job.Settings;
 import dev.oriel.launch.Launcher;
 import dev.oriel.launch.RunningJob;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -88,7 +87,7 @@ final class LaunchOptions {
             launcher.environment("ORIEL_ERROR_HANDLER", onError.name().toLowerCase(Locale.ROOT));
         }
         if (timeout != null) {
-            launcher.timeout(Settings.parseDuration("--timeout", timeout), this::reportHang);
+            launcher.timeout(Settings.parseDuration("--timeout", timeout), LaunchOptions::reportHang);
         }
     }
 
@@ -100,9 +99,8 @@ final class LaunchOptions {
         }
     }
 
-    private void reportHang(RunningJob job) {
-        String chosen = environment.get("ORIEL_DIR");
-        JobFolder folder = JobFolder.of(chosen != null ? Path.of(chosen) : JobFolder.defaultBase(), job.name());
+    private static void reportHang(RunningJob job) {
+        JobFolder folder = JobFolder.of(job.directory(), job.name());
         if (folder.exists()) {
             System.err.println(Reports.details(JobReader.read(folder)));
         }

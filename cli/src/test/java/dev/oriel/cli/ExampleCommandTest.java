@@ -4,7 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oriel.cli.OrielProcess.Result;
 import dev.oriel.examples.Catalogue;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ExampleCommandTest {
     @Test
@@ -19,6 +23,15 @@ class ExampleCommandTest {
         assertThat(result.out()).contains("[0] PSCW: every number arrived after 7 rounds");
         assertThat(result.err()).isEmpty();
         assertThat(result.exitCode()).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"--env=ORIEL_DIR=", "-Doriel.dir="})
+    void aRankInTheLauncherFollowsTheOthersToTheirDirectory(String option, @TempDir Path files) throws Exception {
+        Result result = OrielProcess.run("example", "market", "-n", "1", "--quotes", "20", option + files);
+        assertThat(result.out()).as(result.err()).contains("No reader saw a torn quote");
+        assertThat(result.exitCode()).isZero();
+        assertThat(files).isEmptyDirectory();
     }
 
     @Test

@@ -107,7 +107,16 @@ class InspectionTest {
     @Test
     void aTimeoutReportsTheJobBeforeEndingIt() throws Exception {
         String classPath = System.getProperty("java.class.path");
-        Result result = oriel("run", "-n", "2", "--timeout", "5s", "-cp", classPath, Mismatched.class.getName());
+        Result result = OrielProcess.run(
+                "run",
+                "-n",
+                "2",
+                "--timeout",
+                "5s",
+                "-Doriel.dir=" + base,
+                "-cp",
+                classPath,
+                Mismatched.class.getName());
 
         assertThat(result.exitCode()).isEqualTo(124);
         assertThat(result.err())

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * }
  *
  * <p>No rank outlives the calling JVM, however that ends. A launcher is not thread-safe. It can start any number of
- * jobs, and changing it does not affect those already started.
+ * jobs, and changing it does not affect those already started. Only {@link #start} blocks.
  */
 public final class Launcher {
     private final String program;
@@ -178,7 +178,7 @@ public final class Launcher {
         JobPlan plan = new JobPlan(program, arguments, size, classPath, jvmOptions, environment, binding);
         Supervisor supervisor =
                 new Supervisor(plan, new Supervisor.Streams(out, err, tagOutput, inheritInput), keepGoing);
-        RunningJob job = new RunningJob(plan.name(), supervisor);
+        RunningJob job = new RunningJob(plan.name(), plan.directory(), supervisor);
         Consumer<? super RunningJob> callback = onTimeout;
         supervisor.start(timeout, () -> callback.accept(job));
         return job;

@@ -2,21 +2,35 @@ package dev.oriel.launch;
 
 import dev.oriel.RmaException;
 import dev.oriel.internal.launch.Supervisor;
+import java.nio.file.Path;
 import java.util.OptionalInt;
 
-/** A job that a {@link Launcher} has started. It is thread-safe, and none of its calls is collective. */
+/**
+ * A job that a {@link Launcher} has started. It is thread-safe. No call is collective, and none blocks unless it says
+ * so.
+ */
 public final class RunningJob implements AutoCloseable {
     private final String name;
+    private final Path directory;
     private final Supervisor supervisor;
 
-    RunningJob(String name, Supervisor supervisor) {
+    RunningJob(String name, Path directory, Supervisor supervisor) {
         this.name = name;
+        this.directory = directory;
         this.supervisor = supervisor;
     }
 
     /** Returns the job's name, which its ranks find in {@code ORIEL_JOB}. */
     public String name() {
         return name;
+    }
+
+    /**
+     * Returns the ranks' {@code ORIEL_DIR}, which may differ from this process's. Pass it to {@link
+     * dev.oriel.JobOptions#withDirectory} to enter or observe the job from here.
+     */
+    public Path directory() {
+        return directory;
     }
 
     /**
@@ -52,7 +66,7 @@ public final class RunningJob implements AutoCloseable {
 
     /**
      * Returns the rank whose failure gave the job its exit code; empty while the job runs, or if there is none. A rank
-     * that failed only because another had is passed over, even if it exited sooner. Does not block.
+     * that failed only because another had is passed over, even if it exited sooner.
      */
     public OptionalInt failedRank() {
         return supervisor.failedRank();

@@ -1,6 +1,7 @@
 package dev.oriel.examples.market;
 
 import dev.oriel.Communicator;
+import dev.oriel.JobOptions;
 import dev.oriel.RmaException;
 import dev.oriel.examples.Example;
 import dev.oriel.examples.Options;
@@ -36,7 +37,8 @@ public final class MarketData implements Example {
         }
         int drill = readers + 1;
         try (RunningJob job = launcher.keepGoing(true).start(1 + readers)) {
-            try (Communicator comm = Communicator.open(job.name(), drill, drill + 1);
+            JobOptions options = JobOptions.defaults().withDirectory(job.directory());
+            try (Communicator comm = Communicator.open(job.name(), drill, drill + 1, options);
                     Status status = new Status(comm)) {
                 status.increment(drill, Word.STARTS);
                 runDrill(job, status, readers);

@@ -140,6 +140,11 @@ public final class JobPlan {
         return name;
     }
 
+    public Path directory() {
+        String chosen = environment.get(DIR);
+        return chosen != null ? Path.of(chosen) : JobFolder.defaultBase();
+    }
+
     int size() {
         return size;
     }
@@ -168,8 +173,7 @@ public final class JobPlan {
     }
 
     private JobFolder folder() {
-        String chosen = environment.get(DIR);
-        return JobFolder.of(chosen != null ? Path.of(chosen) : JobFolder.defaultBase(), name);
+        return JobFolder.of(directory(), name);
     }
 
     /** Removes what the job has left behind, once its ranks are gone. */
