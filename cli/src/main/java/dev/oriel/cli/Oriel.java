@@ -40,6 +40,12 @@ public final class Oriel {
 
     public static void main(String[] args) {
         CommandLine commandLine = commandLine(args);
+        // The parser would skip a mistyped command, and act on a later word or on --help.
+        if (args.length > 0
+                && !args[0].startsWith("-")
+                && !commandLine.getSubcommands().containsKey(args[0])) {
+            System.exit(onBadUsage(new UnmatchedArgumentException(commandLine, List.of(args)), args));
+        }
         System.exit(commandLine.execute(args.length == 0 ? new String[] {"--help"} : args));
     }
 
@@ -54,6 +60,9 @@ public final class Oriel {
                 .setAllowOptionsAsOptionParameters(true) // as in -J-Dname=value
                 .setParameterExceptionHandler(Oriel::onBadUsage)
                 .setExecutionExceptionHandler(Oriel::onFailure);
+        oriel.getCommandSpec() // not in the annotation, from which every command would inherit it
+                .usageMessage()
+                .footer("", "Try: oriel example halo. A command's options: oriel COMMAND --help");
         CommandLine run = oriel.getSubcommands().get("run");
         if (run != null) {
             run.setStopAtPositional(true); // what follows the program is the program's
@@ -74,10 +83,13 @@ public final class Oriel {
     private static int onBadUsage(ParameterException e, String[] args) {
         CommandLine command = e.getCommandLine();
         String problem = String.valueOf(e.getMessage());
-        if (e instanceof UnmatchedArgumentException unmatched
-                && !unmatched.isUnknownOption()
-                && !command.getSubcommands().isEmpty()) {
-            problem = "There is no command '" + unmatched.getUnmatched().getFirst() + "'";
+        if (e instanceof UnmatchedArgumentException unmatched) {
+            String word = unmatched.getUnmatched().getFirst();
+            if (!unmatched.isUnknownOption() && !command.getSubcommands().isEmpty()) {
+                problem = "There is no command '" + word + "'";
+            } else if (word.startsWith("-X") && command.getCommandSpec().findOption("-J") != null) {
+                problem = "An option for the JVMs is written -J" + word;
+            }
         }
         command.getErr()
                 .println("oriel: " + problem + " (see "

@@ -5,10 +5,14 @@ import java.io.File;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 @Command(
         name = "run",
@@ -16,12 +20,14 @@ import picocli.CommandLine.Parameters;
         sortOptions = false,
         customSynopsis = "oriel run -n N [OPTION...] (File.java | app.jar | main.Class) [ARG...]")
 final class RunCommand implements Callable<Integer> {
+    @Spec
+    private CommandSpec spec = CommandSpec.create();
+
     @Option(
             names = {"-n", "-np", "--ranks"},
-            required = true,
             paramLabel = "N",
             description = "The number of ranks, from 1 to 256.")
-    private int size;
+    private @Nullable Integer size;
 
     @Option(
             names = {"-cp", "--class-path"},
@@ -40,6 +46,10 @@ final class RunCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
+        if (size == null) {
+            throw new ParameterException(
+                    spec.commandLine(), "The number of ranks goes before the program: -n N, or --ranks N");
+        }
         Launcher launcher = Launcher.of(program)
                 .arguments(arguments.toArray(new String[0]))
                 .classPath(options.complete(classPath + File.pathSeparator + Library.classPath()));

@@ -92,7 +92,11 @@ class RunCommandTest {
     @ParameterizedTest
     @CsvSource({
         "rnu, 2, rnu",
+        "help run, 2, no command 'help'",
+        "rnu --help, 2, no command 'rnu'",
         "run Main, 2, --ranks",
+        "run Main -n 2, 2, before the program",
+        "run -n 2 -Xmx1g Main, 2, -J-Xmx1g",
         "run -n 2 --fast Main, 2, --fast",
         "run -n 0 Main, 1, 256",
         "run -n 1 --timeout soon Main, 1, soon",
