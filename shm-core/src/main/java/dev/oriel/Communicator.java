@@ -28,8 +28,9 @@ import org.jspecify.annotations.Nullable;
  * <p>A <i>collective</i> method must be called by all ranks, in the same order, and blocks until all have called it. It
  * fails on all of them with an {@link RmaException} if they make different calls ({@code NOT_SAME}), disagree on an
  * argument ({@code ROOT}, {@code COUNT}, {@code OP}, {@code TYPE}), or if one has a bad argument. It ends early as
- * <a href="package-summary.html#waiting">every wait</a> does. Once the communicator is closed, methods throw class
- * {@code COMM}.
+ * <a href="package-summary.html#waiting">every wait</a> does. Any other method is local, and does not block unless it
+ * says so. Once the communicator is closed, collective calls, {@link #failedRanks()} and the two that return an
+ * allocator throw class {@code COMM}.
  */
 public final class Communicator implements AutoCloseable {
     private static @Nullable Placement placement;
@@ -59,7 +60,8 @@ public final class Communicator implements AutoCloseable {
     /**
      * Returns the job that a launcher has started this process in, or else a job of one. The first call blocks as
      * {@link #join} does. Later calls return further handles on the same job, which the rank leaves when all are
-     * closed.
+     * closed. As after {@code MPI_Finalize}, the ranks of a launch cannot then count on meeting again: keep one handle
+     * open for as long as any part of the program needs the job.
      *
      * @throws RmaException as {@code join} does, and of class {@code COMM} if the launch spans several hosts
      */
@@ -130,10 +132,12 @@ public final class Communicator implements AutoCloseable {
     }
 
     /**
-     * Removes a job in which no rank is up, with all its data, even if it is persistent or damaged.
+     * Removes a job in which no rank is up, with all its data, even if it is persistent or damaged. Blocks for a
+     * few seconds at most, if a process is entering or leaving the job.
      *
      * @return whether there was such a job
-     * @throws RmaException of class {@code COMM} if a rank is up
+     * @throws RmaException of class {@code COMM} if a rank is up, {@code ARG} for a bad name, {@code IO} if the job's
+     *     files cannot be removed
      */
     public static boolean remove(String job, JobOptions options) {
         return options.folder(job).remove();
@@ -173,9 +177,7 @@ public final class Communicator implements AutoCloseable {
         }
     }
 
-    /**
-     * Blocks until all ranks have called it. Collective.
-     */
+    /** Blocks until all ranks have called it. Collective. */
     public void barrier() {
         try {
             collectives().barrier();
@@ -186,9 +188,7 @@ public final class Communicator implements AutoCloseable {
         }
     }
 
-    /**
-     * Returns the root's value. Collective.
-     */
+    /** Returns the root's value. Collective. */
     public long broadcastLong(int root, long value) {
         try {
             return collectives().broadcast(Call.BROADCAST_LONG, root, value);
@@ -199,9 +199,7 @@ public final class Communicator implements AutoCloseable {
         }
     }
 
-    /**
-     * Returns the root's value. Collective.
-     */
+    /** Returns the root's value. Collective. */
     public double broadcastDouble(int root, double value) {
         try {
             long bits = Double.doubleToRawLongBits(value);
@@ -213,9 +211,7 @@ public final class Communicator implements AutoCloseable {
         }
     }
 
-    /**
-     * Copies the root's buffer into the others' buffers, which have the same size. Collective.
-     */
+    /** Copies the root's buffer into the others' buffers, which have the same size. Collective. */
     public void broadcast(int root, MemorySegment buffer) {
         try {
             collectives().broadcast(root, buffer);
@@ -226,9 +222,7 @@ public final class Communicator implements AutoCloseable {
         }
     }
 
-    /**
-     * Returns all ranks' values, combined. Collective.
-     */
+    /** Returns all ranks' values, combined. Collective. */
     public long allReduceLong(long value, Op op) {
         try {
             return collectives().allReduceLong(value, Datatype.LONG.map(), op);
@@ -258,6 +252,8 @@ public final class Communicator implements AutoCloseable {
      * buffer, which may be its {@code send} buffer. The others' is ignored. Collective.
      *
      * @param element a predefined datatype
+     * @throws RmaException of class {@code COUNT} unless {@code send} holds whole elements, {@code TRUNCATE} if {@code
+     *     receive} is too short, {@code BUFFER} if the two overlap in part
      */
     public void reduce(int root, MemorySegment send, MemorySegment receive, Datatype element, Op op) {
         try {
@@ -269,9 +265,7 @@ public final class Communicator implements AutoCloseable {
         }
     }
 
-    /**
-     * As {@link #reduce}, and every rank receives the result. Collective.
-     */
+    /** As {@link #reduce}, and every rank receives the result. Collective. */
     public void allReduce(MemorySegment send, MemorySegment receive, Datatype element, Op op) {
         try {
             collectives().reduce(Call.ALL_REDUCE, 0, send, receive, element.map(), op);
@@ -282,9 +276,7 @@ public final class Communicator implements AutoCloseable {
         }
     }
 
-    /**
-     * Returns all ranks' values, by rank. Collective.
-     */
+    /** Returns all ranks' values, by rank. Collective. */
     public long[] allGatherLong(long value) {
         try {
             return collectives().allGather(Call.ALL_GATHER_LONG, value);
@@ -295,9 +287,7 @@ public final class Communicator implements AutoCloseable {
         }
     }
 
-    /**
-     * Returns all ranks' values, by rank. Collective.
-     */
+    /** Returns all ranks' values, by rank. Collective. */
     public double[] allGatherDouble(double value) {
         try {
             long[] bits = collectives().allGather(Call.ALL_GATHER_DOUBLE, Double.doubleToRawLongBits(value));
@@ -312,6 +302,9 @@ public final class Communicator implements AutoCloseable {
     /**
      * Lays all ranks' {@code send} buffers, which have the same size, end to end in the root's {@code receive} buffer.
      * The others' is ignored. Collective.
+     *
+     * @throws RmaException of class {@code TRUNCATE} if {@code receive} is too short, {@code BUFFER} if {@code send}
+     *     overlaps it and is not this rank's place in it
      */
     public void gather(int root, MemorySegment send, MemorySegment receive) {
         try {
@@ -323,9 +316,7 @@ public final class Communicator implements AutoCloseable {
         }
     }
 
-    /**
-     * As {@link #gather}, and every rank receives the result. Collective.
-     */
+    /** As {@link #gather}, and every rank receives the result. Collective. */
     public void allGather(MemorySegment send, MemorySegment receive) {
         try {
             collectives().gather(Call.ALL_GATHER, 0, send, receive);
@@ -395,6 +386,8 @@ public final class Communicator implements AutoCloseable {
     /**
      * Returns this rank's default allocator of memory that other ranks can map. It is closed when the rank leaves the
      * job.
+     *
+     * @throws RmaException as {@link AllocatorOptions#defaults()} does
      */
     public SharedAllocator allocator() {
         try {
@@ -407,9 +400,7 @@ public final class Communicator implements AutoCloseable {
         }
     }
 
-    /**
-     * Returns a further allocator, which is closed at the latest when the rank leaves the job.
-     */
+    /** Returns a further allocator, which is closed at the latest when the rank leaves the job. */
     public SharedAllocator newAllocator(AllocatorOptions options) {
         try {
             return new SharedAllocator(heap(), options);
@@ -463,6 +454,7 @@ public final class Communicator implements AutoCloseable {
         }
     }
 
+    /** Returns the rank, the size and the job's name, for messages. */
     @Override
     public String toString() {
         return "rank " + rank() + " of " + size() + " in job \"" + jobName() + "\"";

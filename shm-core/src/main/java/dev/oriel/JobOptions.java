@@ -7,7 +7,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
 
-/** How to enter a job. Immutable: each {@code with} method returns a copy. */
+/**
+ * How to enter a job. Immutable: each {@code with} method returns a copy. {@link Communicator#world()} always uses the
+ * {@linkplain #defaults() defaults}.
+ */
 public final class JobOptions {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(60);
 

@@ -12,7 +12,10 @@ public class RankFailedException extends RmaException {
     /** The ranks to blame. */
     private final int[] ranks;
 
-    /** Creates an exception of class {@link ErrorClass#PROC_FAILED} that blames {@code ranks}. */
+    /**
+     * Creates an exception of class {@link ErrorClass#PROC_FAILED} that blames {@code ranks}. If this process then
+     * fails, its launcher first looks for the cause in another rank.
+     */
     public RankFailedException(Group ranks, String message) {
         super(ErrorClass.PROC_FAILED, message);
         this.ranks = ranks.toArray();

@@ -23,7 +23,8 @@ import java.util.concurrent.locks.ReadWriteLock;
  *
  * <p>Holding it opens no epoch: use the window's segments, or {@link Window#lockAll()} once. A writer may take the read
  * lock. A reader that would wait for the write lock with no time-out, and a thread that releases what it does not hold,
- * get an {@link IllegalMonitorStateException}. There are no conditions, and errors bypass the window's handler.
+ * get an {@link IllegalMonitorStateException}. There are no conditions, and errors bypass the window's handler. No
+ * call is collective.
  */
 public final class SharedLock implements ReadWriteLock {
     /** Keeps the lock's address mapped. */
@@ -49,11 +50,16 @@ public final class SharedLock implements ReadWriteLock {
         return LockLayout.length(ranks);
     }
 
+    /**
+     * Returns the side that readers share. Its {@code lock()} blocks while another thread holds the write lock, and
+     * ignores interrupts. Every way of taking it throws {@link LockAbandonedException} if the lock is abandoned.
+     */
     @Override
     public Lock readLock() {
         return readLock;
     }
 
+    /** Returns the exclusive side. It blocks while another thread holds either side, and throws as the other does. */
     @Override
     public Lock writeLock() {
         return writeLock;
@@ -77,7 +83,11 @@ public final class SharedLock implements ReadWriteLock {
         }
     }
 
-    /** Declares the data under a recovered write lock sound. Without this, unlocking leaves the lock abandoned. */
+    /**
+     * Declares the data under a recovered write lock sound. Without this, unlocking leaves the lock abandoned.
+     *
+     * @throws IllegalMonitorStateException unless this thread holds the write lock
+     */
     public void markConsistent() {
         try {
             locks.markConsistent(address);
@@ -86,7 +96,11 @@ public final class SharedLock implements ReadWriteLock {
         }
     }
 
-    /** Releases the write lock as a death would, in place of {@code unlock}. For a writer that cannot finish. */
+    /**
+     * Releases the write lock as a death would, in place of {@code unlock}. For a writer that cannot finish.
+     *
+     * @throws IllegalMonitorStateException unless this thread holds the write lock
+     */
     public void abandon() {
         try {
             if (Trace.ON) {

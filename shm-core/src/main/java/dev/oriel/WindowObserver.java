@@ -8,7 +8,8 @@ import java.lang.foreign.MemorySegment;
 /**
  * A read-only view of a named window, for a monitor or a dashboard. The observer is no rank: the job does not know of
  * it, and neither waits for the other. It takes no locks, so it may see an update half made, unless the writer uses a
- * seqlock. The view outlives the job, and does not follow a new job of the same name. No method blocks.
+ * seqlock. The view outlives the job, and does not follow a new job of the same name. No method is collective or
+ * blocks.
  */
 public final class WindowObserver implements AutoCloseable {
     private final Observation observation;

@@ -171,6 +171,7 @@ public final class WindowOptions {
         return flags.contains(Flag.HUGE_PAGES);
     }
 
+    /** Returns all the settings, for messages. */
     @Override
     public String toString() {
         return "name \"" + name + "\", schema " + schema + ", alignment " + alignment + ", " + flags;

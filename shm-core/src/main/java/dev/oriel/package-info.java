@@ -2,6 +2,12 @@
  * MPI's one-sided communication for JVM processes on one Linux host. The processes, called ranks, form a {@link
  * dev.oriel.Communicator} and read and write each other's memory through a {@link dev.oriel.Window}.
  *
+ * <h2 id="conventions">Conventions</h2>
+ *
+ * A method is local and does not block, unless it or its class says that it is collective or blocks. A refusal is an
+ * {@link dev.oriel.RmaException}, whose <i>class</i> is its {@link dev.oriel.ErrorClass}. No argument may be null
+ * unless it is marked {@code @Nullable}. The same holds in Oriel's other packages.
+ *
  * <h2 id="ordering">Memory consistency</h2>
  *
  * Puts, gets and direct loads and stores are plain accesses: neither ordered nor atomic. Where two of them touch the
