@@ -178,7 +178,7 @@
             <goals><goal>exec</goal></goals>
             <configuration>
               <executable>sh</executable>
-              <commandlineArgs>-c "libexec/find-jdk >/dev/null"</commandlineArgs>
+              <commandlineArgs>-c "libexec/find-jdk >/dev/null || true"</commandlineArgs>
             </configuration>
           </execution>
           <execution>

@@ -154,8 +154,8 @@ public final class Window implements AutoCloseable {
     /**
      * Creates a window with no memory, to which each rank can {@link #attach} some at any time. Collective.
      *
-     * @throws RmaException on all ranks if it fails on one: {@code SIZE}, {@code DISP}, {@code INFO} if they disagree
-     *     on name or schema, {@code NO_MEM} if the memory cannot be reserved
+     * @throws RmaException on all ranks if it fails on one: {@code INFO} if they disagree on name or schema, {@code
+     *     NO_MEM} if its control memory cannot be reserved
      */
     public static Window createDynamic(Communicator comm, WindowOptions options) {
         return collectively(comm, Flavor.DYNAMIC, 0, 1, null, options);
@@ -170,7 +170,7 @@ public final class Window implements AutoCloseable {
      * Creates the job's window of that name, zeroed and laid out as by {@code allocate}, or attaches to it. Not
      * collective: it needs no other rank. The window lasts until it is freed or the job ends, so a rank that comes
      * back finds its data. A restarted rank can also attach in this way to a window that the whole job allocated under
-     * that {@linkplain WindowOptions#withName name}.
+     * that {@linkplain WindowOptions#withName name}. A name in the options is ignored.
      *
      * @throws RmaException of class {@code SIZE}, {@code DISP} or {@code INFO} if the window exists with another size,
      *     unit or schema; {@code WIN} if this rank has it open; {@code COMM} on a derived communicator; {@code
@@ -1208,6 +1208,8 @@ public final class Window implements AutoCloseable {
     /**
      * Declares the data under a {@linkplain #recover recovered} lock sound. Without this, unlocking leaves the lock
      * abandoned.
+     *
+     * @throws RmaException of class {@code RMA_SYNC} unless this process holds the lock exclusively
      */
     public void markConsistent(int target) {
         try {
@@ -1291,8 +1293,11 @@ public final class Window implements AutoCloseable {
 
     /**
      * Blocks until all ranks have called it, and then closes the window and gives back its memory and its name.
-     * Collective. With a lock, start or post open it throws, and the window stays usable; if a rank has failed or has
-     * called fence instead, it closes and throws.
+     * Collective.
+     *
+     * @throws RankFailedException if a rank has failed; the window is closed all the same
+     * @throws RmaException of class {@code RMA_SYNC} if an epoch is open, and the window stays usable; {@code NOT_SAME}
+     *     if another rank has called fence instead, and it is closed
      */
     public void free() {
         try {
@@ -1312,6 +1317,11 @@ public final class Window implements AutoCloseable {
     @Override
     public void close() {
         engine.close();
+    }
+
+    @Override
+    public String toString() {
+        return flavor() + " window \"" + options.name() + "\" on " + communicator;
     }
 
     private boolean lock(int target, LockType type, long timeoutNanos) {

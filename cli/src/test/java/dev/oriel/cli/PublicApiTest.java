@@ -56,7 +56,7 @@ class PublicApiTest {
                 .isEmpty();
     }
 
-    private void addPackage(String module, String name) throws IOException, ClassNotFoundException {
+    private void addPackage(String module, String name) throws IOException, ReflectiveOperationException {
         try (Stream<Path> sources = Files.list(Path.of("..", module, "src/main/java", name.replace('.', '/')))) {
             for (Path source : sources.toList()) {
                 String file = source.getFileName().toString();
@@ -70,7 +70,7 @@ class PublicApiTest {
         }
     }
 
-    private void addClass(Class<?> type) {
+    private void addClass(Class<?> type) throws IllegalAccessException {
         if (!isVisible(type.getModifiers())) {
             return;
         }
@@ -83,7 +83,7 @@ class PublicApiTest {
         }
         for (Field field : type.getDeclaredFields()) {
             if (isVisible(field.getModifiers())) {
-                add(type, field.toGenericString());
+                add(type, field.toGenericString() + inlinedValue(field));
             }
         }
         for (Constructor<?> constructor : type.getDeclaredConstructors()) {
@@ -99,6 +99,12 @@ class PublicApiTest {
         for (Class<?> nested : type.getDeclaredClasses()) {
             addClass(nested);
         }
+    }
+
+    /** The compiler copies a constant into the programs that use it, so its value is a promise too. */
+    private static String inlinedValue(Field field) throws IllegalAccessException {
+        boolean inlined = field.getType().isPrimitive() || field.getType() == String.class;
+        return inlined && Modifier.isStatic(field.getModifiers()) ? " = " + field.get(null) : "";
     }
 
     private static boolean isVisible(int modifiers) {

@@ -56,7 +56,7 @@ class BadInputTest {
         for (long disp : new long[] {-1, Long.MIN_VALUE}) {
             accesses(window, target, disp).forEach(call -> refused(ErrorClass.DISP, call, "" + disp));
         }
-        for (int rank : new int[] {2, -1, Integer.MAX_VALUE}) {
+        for (int rank : new int[] {2, -1, -2, Integer.MAX_VALUE}) {
             accesses(window, rank, 0).forEach(call -> refused(ErrorClass.RANK, call, "rank " + rank, "0 to "));
         }
         Datatype backwards = Datatype.vector(2, 1, -1, LONG);

@@ -12,7 +12,7 @@ import dev.oriel.internal.sys.Memory;
 /** Waits for words of window memory. All the words of one rank's part share a bell. */
 public final class Signals {
     /** As a source: the wait depends on no rank in particular. */
-    public static final int ANY_SOURCE = -1;
+    public static final int ANY_SOURCE = Integer.MIN_VALUE + 1;
 
     private final Attendance attendance;
 

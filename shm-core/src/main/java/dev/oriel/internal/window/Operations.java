@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The calls that move data. Each checks its target, its epoch and its range, and hands an address to a kernel. */
 public final class Operations {
-    /** The target on which every operation succeeds and does nothing. */
-    public static final int PROC_NULL = -2;
+    /** The target on which every operation succeeds and does nothing. No slip in rank arithmetic gives it. */
+    public static final int PROC_NULL = Integer.MIN_VALUE;
 
     /** A word of zeros that scalar gets from {@code PROC_NULL} read, and one after it that scalar puts write. */
     private static final long NOWHERE =
