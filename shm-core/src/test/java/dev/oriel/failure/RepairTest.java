@@ -2,6 +2,7 @@ package dev.oriel.failure;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
@@ -10,15 +11,23 @@ import dev.oriel.Op;
 import dev.oriel.RankFailedException;
 import dev.oriel.Window;
 import dev.oriel.WindowOptions;
+import dev.oriel.internal.job.JobFolder;
+import dev.oriel.internal.job.Membership;
 import dev.oriel.internal.job.WaitKind;
+import dev.oriel.internal.window.OpenWindow;
 import dev.oriel.launch.Launcher;
 import dev.oriel.launch.RunningJob;
 import dev.oriel.testing.Peer;
 import java.io.ByteArrayOutputStream;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -75,6 +84,72 @@ class RepairTest extends Scene {
         second.kill();
         shrinking.get();
         assertThat(read(survivors.getFirst(), 2, 1)).isEqualTo(7);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aShrinkThatOneRankCannotEnterFailsOnAllAndCanBeRepeated(boolean thenDies) throws Exception {
+        Communicator comm = local(0, 2).communicator();
+        Peer peer = remote(Peer.builder().prefix("sh", "-c", "ulimit -n 128 && exec \"$@\"", "sh"), 1, 2);
+        // Classes in a folder cannot be loaded without a descriptor.
+        Future<?> warming = peer.submitAction(() -> {
+            Class.forName("dev.oriel.internal.sys.Errno");
+            Class.forName("dev.oriel.ErrorClass");
+            data().communicator().shrink().close();
+        });
+        awaitBlocked(1, WaitKind.SHRINK);
+        comm.shrink().close();
+        warming.get();
+
+        Future<?> shrinking = supply(comm::shrink);
+        peer.run(() -> {
+            Throwable refusal = thrownWithoutDescriptors(data().communicator()::shrink);
+            assertThat(refusal).hasMessageContaining("Cannot open");
+        });
+        if (thenDies) {
+            peer.kill();
+        }
+        assertRefused(shrinking::get, ErrorClass.IO, "rank 1 has not entered", "shrink again");
+        assertThat(folder.files(JobFolder.MEETING)).isEmpty();
+
+        if (!thenDies) {
+            peer.submit(() -> data().communicator().shrink().allReduceLong(1, Op.SUM));
+        }
+        assertThat(comm.shrink().allReduceLong(1, Op.SUM)).isEqualTo(thenDies ? 1 : 2);
+    }
+
+    private static Throwable thrownWithoutDescriptors(ThrowingCallable call) throws IOException {
+        assertThat(catchThrowable(() -> {})).isNull();
+        List<InputStream> taken = new ArrayList<>();
+        try {
+            while (true) {
+                taken.add(new FileInputStream("/dev/null"));
+            }
+        } catch (IOException _) {
+            return catchThrowable(call);
+        } finally {
+            for (InputStream descriptor : taken) {
+                descriptor.close();
+            }
+        }
+    }
+
+    @Test
+    void aShrinkFailsIfAnInterruptedRankTurnsToRestore() throws Exception {
+        Window window = local(0, 2);
+        Communicator comm = window.communicator();
+        Communicator fickle = local(1, 2).communicator();
+        Thread.currentThread().interrupt();
+        assertRefused(fickle::shrink, ErrorClass.INTERRUPTED, "Interrupted");
+        assertThat(Thread.interrupted()).isTrue();
+        Future<?> shrinking = supply(comm::shrink);
+        Membership members = OpenWindow.behind(window).attendance().members();
+        await(() -> members.decidedRepair() == 1);
+
+        Future<?> restoring = begin(() -> fickle.restore(LONG));
+        assertRefused(shrinking::get, ErrorClass.IO, "rank 1 has not entered");
+        comm.restore(LONG);
+        restoring.get();
     }
 
     @Test

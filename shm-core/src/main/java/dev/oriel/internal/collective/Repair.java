@@ -32,6 +32,10 @@ import org.jspecify.annotations.Nullable;
  * shrink needs a file, so only the lowest proposes; if it dies first, the next is the lowest. A proposal is not
  * overwritten before the next repair, which needs a new ticket from everyone who reads this one.
  *
+ * <p>A shrink ends when each rank has entered the new communicator, which it shows by a ticket for repair 0 there, or
+ * is gone. A rank that cannot enter has no way to say so there. It takes a ticket for the next repair here, and the
+ * shrink fails on all ranks.
+ *
  * <pre>
  * ticket    bits 32-63  repair number    bits 1-31  incarnation    bit 0  shrink
  * decision  bits 32-63  repair number    bits 1-31  proposer       bit 0  shrink
@@ -62,7 +66,8 @@ public final class Repair {
         if (!isOnRoster()) {
             members.checkInStep();
         }
-        int proposer = agree(true, Wait.FOREVER);
+        long decision = agree(true, Wait.FOREVER);
+        int proposer = middle(decision);
         long id = Memory.getLong(members.seat(proposer, PROPOSED_FILE_OFFSET));
         if (id == NO_FILE) {
             throw proposer == members.rank() && creationFailure != null
@@ -72,7 +77,85 @@ public final class Repair {
                             "Cannot shrink: rank " + proposer + " could not create the new communicator's file in "
                                     + members.job().folder().path());
         }
-        return Derivation.enter(members, proposal(proposer).stream().toArray(), id);
+        return enterTogether(proposal(proposer).stream().toArray(), id, numberOf(decision));
+    }
+
+    private Meeting enterTogether(int[] ranks, long id, int decided) {
+        Meeting child;
+        try {
+            child = Derivation.enter(members, ranks, id);
+        } catch (RuntimeException e) {
+            throw withdraw(ranks, id, decided, e);
+        }
+        try {
+            Membership entered = child.members();
+            Memory.getAndSetLong(entered.seat(entered.rank(), TICKET_OFFSET), ownTicket(0, true));
+            Bell.ring(members.field(MeetingLayout.BELL_OFFSET));
+            awaitEntries(entered, ranks, decided);
+            return child;
+        } catch (RuntimeException e) {
+            child.close();
+            discard(id);
+            throw e;
+        }
+    }
+
+    /** Returns the error to throw: a peer's if that has withdrawn first, and so deleted the file. */
+    private RuntimeException withdraw(int[] ranks, long id, int decided, RuntimeException error) {
+        members.beginRepair();
+        number = decided + 1;
+        takeTicket(true);
+        discard(id);
+        if (error instanceof RmaException known && known.errorClass() == ErrorClass.IO) {
+            for (int rank : ranks) {
+                if (rank != members.rank() && hasWithdrawn(rank, decided)) {
+                    RmaException failure = notEntered(rank);
+                    failure.addSuppressed(error);
+                    return failure;
+                }
+            }
+        }
+        return error;
+    }
+
+    private void awaitEntries(Membership child, int[] ranks, int decided) {
+        try (Wait wait = Wait.begin(meeting, WaitKind.SHRINK, members.field(MeetingLayout.BELL_OFFSET))
+                .interruptible(false)) {
+            for (int rank = 0; rank < ranks.length; rank++) {
+                while (!hasEntered(child, rank)) {
+                    if (wait.pause()) {
+                        wait.blockedBy(ranks[rank]);
+                        boolean gone = child.isGone(rank); // first: it may have withdrawn and then gone
+                        if (hasWithdrawn(ranks[rank], decided) && !hasEntered(child, rank)) {
+                            throw notEntered(ranks[rank]);
+                        } else if (gone) {
+                            break;
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    private static boolean hasEntered(Membership child, int rank) {
+        return Memory.getLongVolatile(child.seat(rank, TICKET_OFFSET)) != 0;
+    }
+
+    /** Also true of a rank that was interrupted, and has then closed or asked for a restore. */
+    private boolean hasWithdrawn(int rank, int decided) {
+        long ticket = ticket(rank);
+        return members.hasClosed(rank) || (numberOf(ticket) > decided && middle(ticket) == members.incarnation(rank));
+    }
+
+    private static RmaException notEntered(int rank) {
+        return new RmaException(
+                ErrorClass.IO,
+                "Cannot shrink: rank " + rank
+                        + " has not entered the new communicator. All ranks must call shrink again," + " or restore");
+    }
+
+    private void discard(long id) {
+        boolean _ = Derivation.path(members, id).toFile().delete();
     }
 
     public void restore(long timeoutNanos) {
@@ -83,21 +166,19 @@ public final class Repair {
         agree(false, timeoutNanos);
     }
 
-    /** Returns the proposer of a decision of the wanted kind that includes this rank. */
-    private int agree(boolean shrink, long timeoutNanos) {
+    /** Returns a decision of the wanted kind that includes this rank. */
+    private long agree(boolean shrink, long timeoutNanos) {
         meeting.checkOpen();
         members.beginRepair();
         while (true) {
             if (number == 0) {
                 number = members.decidedRepair() + 1;
             }
-            long ticket = word(number, members.job().incarnation(), shrink);
             if (Trace.ON) {
                 meeting.trace(TraceEvent.REPAIR, number);
             }
             if (members.decidedRepair() < number) {
-                Memory.getAndSetLong(members.seat(members.rank(), TICKET_OFFSET), ticket);
-                Bell.ring(members.field(MeetingLayout.BELL_OFFSET));
+                takeTicket(shrink);
             }
             long decision = awaitDecision(shrink, timeoutNanos);
             if (Trace.ON) {
@@ -107,11 +188,20 @@ public final class Repair {
             if (includesThisProcess(decision)) {
                 apply(decision);
                 if (isShrink(decision) == shrink) {
-                    return middle(decision);
+                    return decision;
                 }
                 members.beginRepair(); // what this rank had asked for earlier came about just now
             }
         }
+    }
+
+    private void takeTicket(boolean shrink) {
+        Memory.getAndSetLong(members.seat(members.rank(), TICKET_OFFSET), ownTicket(number, shrink));
+        Bell.ring(members.field(MeetingLayout.BELL_OFFSET));
+    }
+
+    private long ownTicket(int repair, boolean shrink) {
+        return word(repair, members.job().incarnation(), shrink);
     }
 
     /** A rank that has just been restarted may find a decision that was made with its predecessor's ticket. */
@@ -189,7 +279,7 @@ public final class Repair {
             return id;
         } catch (RmaException e) {
             creationFailure = e;
-            boolean _ = Derivation.path(members, id).toFile().delete();
+            discard(id);
             return NO_FILE;
         }
     }
