@@ -20,6 +20,7 @@ import dev.oriel.internal.job.Mapping;
 import dev.oriel.internal.job.SharedFile;
 import dev.oriel.internal.sync.AtomicGate;
 import dev.oriel.internal.sync.Attendance;
+import dev.oriel.internal.sync.ControlLayout;
 import dev.oriel.internal.sys.Memory;
 import dev.oriel.internal.sys.Pages;
 import dev.oriel.internal.window.OpenWindow;
@@ -124,7 +125,7 @@ class UnmappingTest extends Scene {
         AtomicGate gate = new AtomicGate(attendance);
         long ticket = gate.close(AtomicGate.key(0, 0));
         closing.lock(0, EXCLUSIVE);
-        attendance.leave(); // as far as a close gets before it unmaps the control words
+        attendance.leave(); // as a close does that has no descriptor left for a second mapping
         heir.recover(0);
         AtomicGate heirsGate = new AtomicGate(OpenWindow.behind(heir).attendance());
         long heirsTicket = heirsGate.close(AtomicGate.key(0, 0));
@@ -133,6 +134,55 @@ class UnmappingTest extends Scene {
         gate.open(ticket);
         assertThat(third.tryLock(0, SHARED, Duration.ZERO)).isFalse();
         assertThat(Memory.getLong(heirsTicket)).isNotZero();
+    }
+
+    /** The thread stands for one that was about to end a claim, or to open a gate, with a plain store. */
+    @Test
+    void noStoreReachesTheControlWordsOnceAPeerSeesTheClose() throws Exception {
+        Attendance peer = OpenWindow.behind(local(1, 2)).attendance();
+        Communicator comm = own(Communicator.open(job, 0, 2));
+        for (int round = 0; round < 300; round++) {
+            Window closing = openData(comm);
+            long gate = OpenWindow.behind(closing).attendance().field(ControlLayout.GATES_OFFSET);
+            CountDownLatch running = new CountDownLatch(1);
+            Future<?> late = begin(() -> {
+                running.countDown();
+                while (peer.isPresent(0)) {
+                    Thread.onSpinWait();
+                }
+                Memory.putLongRelease(gate, 1);
+            });
+            running.await();
+            closing.close();
+            late.get();
+            assertThat(Memory.getLong(peer.field(ControlLayout.GATES_OFFSET))).isZero();
+            Reference.reachabilityFence(closing);
+        }
+    }
+
+    /** The limit stands for strict overcommit, under which private pages are charged in the same way. */
+    @Test
+    void aRangeLargerThanTheProcessMayCommitIsBlankedAllTheSame() {
+        String path = Sandbox.directory().resolve(job).toString();
+        Peer peer = own(Peer.builder()
+                .prefix("sh", "-c", "ulimit -d 2000000 && exec \"$@\"", "sh")
+                .jvmOptions("-Xmx128m")
+                .start());
+        peer.run(() -> {
+            try (SharedFile file = SharedFile.create(Path.of(path));
+                    Mapping witness = file.map(0, 1, 1)) {
+                file.delete();
+                file.resize(8L << 30);
+                file.reserve(0, Long.BYTES);
+                Mapping large = file.map(0, 8L << 30, 1);
+                large.closeFrom(Memory.PAGE_BYTES);
+                large.close();
+                Memory.putLong(large.address(), 1);
+                assertThat(Memory.getLong(witness.address())).isZero();
+                assertThat(supply(() -> new byte[32 << 20].length).get()).isPositive();
+                Reference.reachabilityFence(large);
+            }
+        });
     }
 
     @Test

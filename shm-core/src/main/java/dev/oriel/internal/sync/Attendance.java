@@ -47,6 +47,19 @@ public final class Attendance implements Party {
         Memory.getAndSetLong(field(rank, ControlLayout.TENURE_OFFSET), (long) job().incarnation() << 32 | tenure << 1);
     }
 
+    private Attendance(Attendance tenure, long control) {
+        members = tenure.members;
+        this.control = control;
+        blockLength = tenure.blockLength;
+        id = tenure.id;
+        holder = tenure.holder;
+    }
+
+    /** Returns this tenure as seen through another mapping of the control words. */
+    public Attendance at(long otherControl) {
+        return new Attendance(this, otherControl);
+    }
+
     public static int tenureOf(long word) {
         return (int) word >>> 1;
     }
@@ -176,7 +189,7 @@ public final class Attendance implements Party {
                 Group.of(rank), "Rank " + rank + " has closed the window, and its memory is no longer exposed");
     }
 
-    /** Ends the tenure. The caller can no longer write to the window's data. */
+    /** Ends the tenure. No other thread of this process can write to the window's data or control words any more. */
     public void leave() {
         long word = field(members.rank(), ControlLayout.TENURE_OFFSET);
         Memory.getAndSetLong(word, Memory.getLong(word) | CLOSED);

@@ -21,6 +21,12 @@ public final class Pages {
     private static final int MAP_NORESERVE = 0x4000;
     private static final int MAP_FIXED_NOREPLACE = 0x10_0000;
     private static final int SCRATCH = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+    private static final int AT_FDCWD = -100;
+    /** {@code O_TMPFILE | O_CLOEXEC | O_RDWR}. */
+    private static final int NAMELESS_FILE = (Platform.IS_AARCH64 ? 0x40_4000 : 0x41_0000) | 0x8_0000 | 2;
+
+    private static final long LARGE_BLANK_BYTES = 1L << 20;
+    private static final long HEADROOM_BYTES = 256L << 20;
 
     private Pages() {}
 
@@ -55,9 +61,46 @@ public final class Pages {
         return Linux.call(Syscall.MMAP, address, bytes, protection, MAP_SHARED | MAP_FIXED, file.number(), offset);
     }
 
-    /** Replaces a mapping, in one step, with private zeros that cost nothing until they are written. */
-    public static long blank(long address, long bytes) {
-        return Linux.call(Syscall.MMAP, address, bytes, PROT_READ_WRITE, SCRATCH | MAP_FIXED, -1, 0);
+    /** Maps the start of a file wherever there is room. */
+    public static long map(long bytes, Descriptor file) {
+        return Linux.call(Syscall.MMAP, 0, bytes, PROT_READ_WRITE, MAP_SHARED, file.number(), 0);
+    }
+
+    /**
+     * Replaces a mapping, in one step, with zeros that no other process sees and that cost nothing until they are used.
+     *
+     * <p>Under strict overcommit or {@code ulimit -d}, private pages are charged at once. A large range could then take
+     * what the JVM needs, or be refused, which before Linux 6.12 leaves it unmapped. Such a range gets the holes of a
+     * nameless file instead. If the kernel refuses that too, the old mapping stays, and can be unmapped like a blank.
+     */
+    public static void blank(long address, long bytes) {
+        if ((bytes >= LARGE_BLANK_BYTES && !canCommit(bytes + HEADROOM_BYTES))
+                || Linux.call(Syscall.MMAP, address, bytes, PROT_READ_WRITE, SCRATCH | MAP_FIXED, -1, 0) < 0) {
+            boolean _ = blankWithFile(address, bytes, "/dev/shm") || blankWithFile(address, bytes, "/tmp");
+        }
+    }
+
+    private static boolean canCommit(long bytes) {
+        long trial = Linux.call(Syscall.MMAP, 0, bytes, PROT_READ_WRITE, SCRATCH, -1, 0);
+        if (trial >= 0) {
+            unmap(trial, bytes);
+        }
+        return trial >= 0;
+    }
+
+    private static boolean blankWithFile(long address, long bytes, String directory) {
+        long file;
+        try (Arena arena = Arena.ofConfined()) {
+            file = Linux.call(
+                    Syscall.OPENAT, AT_FDCWD, arena.allocateFrom(directory).address(), NAMELESS_FILE);
+        }
+        if (file < 0) {
+            return false;
+        }
+        boolean blanked = Linux.call(Syscall.FTRUNCATE, file, bytes, 0) == 0
+                && Linux.call(Syscall.MMAP, address, bytes, PROT_READ_WRITE, MAP_SHARED | MAP_FIXED, file, 0) >= 0;
+        Linux.call(Syscall.CLOSE, file, 0, 0);
+        return blanked;
     }
 
     public static void unmap(long address, long bytes) {

@@ -16,6 +16,9 @@ import dev.oriel.internal.sync.Attendance;
 import dev.oriel.internal.sync.LockLayout;
 import dev.oriel.internal.sync.Locks;
 import dev.oriel.internal.sync.ThreadLocks;
+import dev.oriel.internal.sys.Descriptor;
+import dev.oriel.internal.sys.Memory;
+import dev.oriel.internal.sys.Pages;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import java.util.function.Function;
@@ -163,10 +166,15 @@ public final class OpenWindow implements Job.Resource, Repair.Restartable {
     /** Waits for all ranks, removes the file and closes. A rank's failure still closes. */
     public void free() {
         active.checkCanMeet("free");
+        int fencing;
         try {
-            int fencing = active.meetToFree();
+            fencing = active.meetToFree();
+        } catch (RankFailedException e) {
+            close();
+            throw e;
+        }
+        try {
             if (fencing >= 0) {
-                close();
                 throw new RmaException(ErrorClass.NOT_SAME, "This rank called free, but rank " + fencing + " fence");
             }
             if (memory.header().flavor() != Flavor.NAMED) {
@@ -178,11 +186,9 @@ public final class OpenWindow implements Job.Resource, Repair.Restartable {
                 }
                 active.meetAgain(WaitKind.FREE);
             }
-        } catch (RankFailedException e) {
-            close();
-            throw e;
+        } finally {
+            close(); // also if the file cannot be deleted: peers wait for this rank until then
         }
-        close();
     }
 
     /** Peers learn of the close only when no thread here can write any more, since they may then recover its locks. */
@@ -212,8 +218,7 @@ public final class OpenWindow implements Job.Resource, Repair.Restartable {
         if (regions != null) {
             regions.closeViews();
         }
-        attendance.leave();
-        boolean last = memory.header().flavor() != Flavor.NAMED && attendance.isDeserted();
+        boolean last = endTenure();
         if (regions != null) {
             regions.releasePins();
         }
@@ -222,6 +227,46 @@ public final class OpenWindow implements Job.Resource, Repair.Restartable {
         members.release();
         if (last) {
             SharedFile.delete(memory.path());
+        }
+    }
+
+    /**
+     * Returns whether this rank was the last to use a file that nobody can open again.
+     *
+     * <p>A thread that is taking a lock or leaving a gate ends with a plain store, which would undo a peer's takeover.
+     * So the control words are blanked first, and the peers are told through a mapping that no other thread knows.
+     */
+    private boolean endTenure() {
+        long controlOffset = WindowLayout.controlOffset(members.size());
+        long length = WindowLayout.controlEnd(members.size());
+        long twin = mapAgain(length);
+        if (twin < 0) {
+            return endTenure(attendance);
+        }
+        try {
+            Pages.blank(memory.control() - controlOffset, length);
+            return endTenure(attendance.at(twin + controlOffset));
+        } finally {
+            Pages.unmap(twin, length);
+        }
+    }
+
+    private boolean endTenure(Attendance tenure) {
+        tenure.leave();
+        return memory.header().flavor() != Flavor.NAMED && tenure.isDeserted();
+    }
+
+    /** Returns a negative number if it cannot. After a free the file is gone, but then no peer takes anything over. */
+    private long mapAgain(long length) {
+        try (Descriptor file = Descriptor.openIfPresent(memory.path(), Descriptor.Mode.WRITE)) {
+            long twin = file == null || file.size() < length ? -1 : Pages.map(length, file);
+            if (twin >= 0 && Memory.getLong(twin + WindowLayout.ID_OFFSET) != attendance.id()) {
+                Pages.unmap(twin, length); // the name has been used again
+                return -1;
+            }
+            return twin;
+        } catch (RmaException _) {
+            return -1; // out of descriptors, and the peers must be told all the same
         }
     }
 }
