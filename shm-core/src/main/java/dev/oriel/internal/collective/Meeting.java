@@ -3,6 +3,7 @@ package dev.oriel.internal.collective;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.oriel.ErrorClass;
+import dev.oriel.RankFailedException;
 import dev.oriel.RmaException;
 import dev.oriel.internal.job.Bell;
 import dev.oriel.internal.job.Job;
@@ -108,8 +109,8 @@ public final class Meeting implements Party, Job.Resource {
         }
         try {
             barrier.await(WaitKind.COLLECTIVE, first);
-        } catch (RmaException e) {
-            interrupted = e.errorClass() == ErrorClass.INTERRUPTED;
+        } catch (RuntimeException e) {
+            interrupted = !(e instanceof RankFailedException); // by an interrupt, or by a wait policy that throws
             throw e;
         }
         if (Trace.ON) {

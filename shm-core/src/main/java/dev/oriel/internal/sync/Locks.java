@@ -186,9 +186,11 @@ public final class Locks {
         return Memory.getLongVolatile(lock) == 0 && !hasReaders(lock) && claim(lock);
     }
 
+    /** A writer that had also taken the read lock may still be reading. */
     private boolean takeAbandoned(long lock) {
         long word = Memory.getLongVolatile(lock);
         return (stateOf(word) == ABANDONED || (stateOf(word) == HELD && attendance.isWhollyGone(holderOf(word))))
+                && !hasReaders(lock)
                 && Memory.compareAndSetLong(lock, word, writer | HELD);
     }
 

@@ -64,7 +64,19 @@ public final class PassiveTarget {
         if (Trace.ON && outcome == Outcome.TIMED_OUT) {
             trace.mark(TraceEvent.GAVE_UP);
         }
+        if (kind == WaitKind.SHARED_LOCK && outcome == Outcome.GRANTED) {
+            noteShared(part);
+        }
         return outcome;
+    }
+
+    /** Threads that have waited for one shared lock would all get it, and the process can unlock it only once. */
+    private synchronized void noteShared(Part part) {
+        if (part.access != Part.NO_ACCESS) {
+            locks.unlockShared(part.lock);
+            throw Epochs.misuse("Cannot lock rank " + part.rank + ": this process holds that lock already");
+        }
+        part.access = Part.SHARED;
     }
 
     private Part lockable(int target) {
@@ -161,7 +173,8 @@ public final class PassiveTarget {
         int target = 0;
         while (target < parts.length) {
             Part part = parts[target++];
-            if (part.access == Part.NO_ACCESS
+            boolean held = part.access != Part.NO_ACCESS;
+            if (!held
                     && !locks.tryShared(part.lock)
                     && acquire(part, WaitKind.SHARED_LOCK, patience) == Outcome.TIMED_OUT) {
                 releaseAll();
@@ -169,9 +182,7 @@ public final class PassiveTarget {
                 patience += patience / 2;
                 target = 0;
             }
-            if (Trace.ON
-                    && part.rank != rank
-                    && part.access == Part.NO_ACCESS) { // lockAll records this rank's own last
+            if (Trace.ON && part.rank != rank && !held) { // lockAll records this rank's own last
                 trace.locked(part, Part.SHARED);
             }
             part.access = Part.SHARED;
