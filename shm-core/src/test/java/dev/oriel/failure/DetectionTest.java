@@ -19,6 +19,8 @@ import dev.oriel.internal.job.WaitKind;
 import dev.oriel.internal.sys.Memory;
 import dev.oriel.internal.window.OpenWindow;
 import dev.oriel.testing.Peer;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -188,7 +190,7 @@ class DetectionTest extends Scene {
     }
 
     @Test
-    void aZombieIsDead() {
+    void aZombieIsDead() throws IOException {
         Window window = local(0, 2);
         Peer victim = remote(Peer.builder().prefix("sh", "-c", "\"$@\" & exec sleep 600", "sh"), 1, 2);
         victim.run(() -> data().lock(0, EXCLUSIVE));
@@ -197,7 +199,9 @@ class DetectionTest extends Scene {
 
         assertAbandoned(() -> window.lock(0, SHARED), 1, "has died");
         window.recover(0);
-        assertThat(Path.of("/proc/" + pid + "/status")).content().contains("zombie");
+        while (!Files.readString(Path.of("/proc/" + pid + "/status")).contains("zombie")) {
+            LockSupport.parkNanos(1_000_000); // its files close a moment before it becomes one
+        }
         assertThat(local(1, 2).communicator().createdJob()).isFalse();
     }
 
