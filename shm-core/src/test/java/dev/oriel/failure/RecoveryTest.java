@@ -177,6 +177,22 @@ class RecoveryTest extends Scene {
     }
 
     @Test
+    void aBulkAccumulateWaitsForALiveScalarUpdate() throws Exception {
+        AtomicGate gate = new AtomicGate(OpenWindow.behind(local(0, 2)).attendance());
+        Window bulk = local(1, 2);
+        bulk.lockAll();
+        for (int round = 0; round < 2; round++) { // a lane's first use takes the slow path
+            long ticket = gate.enter(AtomicGate.key(0, 0));
+            Future<?> adding =
+                    begin(() -> bulk.accumulate(0, 0, MemorySegment.ofArray(new long[64]), Datatype.LONG, Op.SUM));
+            awaitBlocked(1, WaitKind.ATOMIC);
+            assertThat(adding).isNotDone();
+            gate.exit(ticket);
+            adding.get();
+        }
+    }
+
+    @Test
     void aBulkAccumulateGetsPastScalarUpdatesThatADeathCutShort() throws Exception {
         Window window = local(0, 2);
         Peer victim = remote(1, 2);

@@ -22,6 +22,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
 /** A sleeper looks again after each slice, which hides a missing wake-up. Here a slice lasts an hour. */
+@SuppressWarnings("serial") // javac distrusts serializable lambdas in a package named internal
 class WakeUpTest {
     @Test
     void everyKindOfSleeperIsWoken() {
