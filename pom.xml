@@ -153,7 +153,9 @@
           <version>3.5.6</version>
           <configuration>
             <useModulePath>false</useModulePath>
-            <argLine>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC ${test.jvm.flags}</argLine>
+            <!-- A test mostly waits for a JVM to start, which takes one core. -->
+            <forkCount>2</forkCount>
+            <argLine>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -XX:TieredStopAtLevel=1 ${test.jvm.flags}</argLine>
             <!-- Workers are started with this JVM's class path, so it has to be the real one. -->
             <useManifestOnlyJar>false</useManifestOnlyJar>
           </configuration>

@@ -8,8 +8,11 @@ import com.puppycrawl.tools.checkstyle.api.CheckstyleException;
 import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
@@ -17,9 +20,15 @@ import java.util.stream.Stream;
 
 /**
  * Runs the formatter and Checkstyle in one JVM of the toolchain's JDK, whose parser they need for Java 25. {@code
- * check} examines every source; {@code fix BASE} formats and examines those that differ from the commit BASE.
+ * check} examines every source that has not passed as it is; {@code fix BASE} formats and examines those that differ
+ * from the commit BASE.
  */
 final class Style {
+    /** Holds when the last check that passed began. */
+    private static final Path PASSED = Path.of("target/style-passed");
+
+    private static final List<String> RULES = List.of("pom.xml", "config/checkstyle.xml", "config/Style.java");
+
     private Style() {}
 
     static void main(String[] args) throws Exception {
@@ -29,7 +38,8 @@ final class Style {
             System.exit(1);
         });
         boolean fix = args[0].equals("fix");
-        List<String> files = fix ? changedSources(args[1]) : allSources();
+        Instant start = Instant.now().minusSeconds(1); // files' times lag behind the clock
+        List<String> files = fix ? changedSources(args[1]) : uncheckedSources();
         if (files.isEmpty()) {
             return;
         }
@@ -38,6 +48,10 @@ final class Style {
             System.err.println("The files above are not formatted: run config/format");
         }
         boolean clean = checkstyle(files);
+        if (formatted && clean && !fix) {
+            Files.createDirectories(PASSED.getParent());
+            Files.writeString(PASSED, start.toString());
+        }
         System.exit(formatted && clean ? 0 : 1);
     }
 
@@ -46,6 +60,25 @@ final class Style {
             return paths.map(Path::toString)
                     .filter(name -> name.matches("([^./][^/]*/src|config)/.*\\.java"))
                     .toList();
+        }
+    }
+
+    private static List<String> uncheckedSources() throws IOException {
+        Instant passed = Files.exists(PASSED) ? Instant.parse(Files.readString(PASSED)) : Instant.MIN;
+        boolean newRules = RULES.stream().anyMatch(file -> hasChanged(file, passed));
+        return allSources().stream()
+                .filter(file -> newRules || hasChanged(file, passed))
+                .toList();
+    }
+
+    /** Goes by the inode's time, which a move or a copy cannot carry over. */
+    private static boolean hasChanged(String file, Instant since) {
+        try {
+            return ((FileTime) Files.getAttribute(Path.of(file), "unix:ctime"))
+                    .toInstant()
+                    .isAfter(since);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.oriel.cli;
 
+import dev.oriel.testing.ClassArchive;
 import dev.oriel.testing.Sandbox;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -23,6 +24,8 @@ final class OrielProcess {
                 "-XX:+UseSerialGC",
                 "-XX:-UsePerfData",
                 "--enable-native-access=ALL-UNNAMED"));
+        command.addAll(ClassArchive.JVM_OPTIONS);
+        command.add("-Doriel.rank.archive=" + ClassArchive.path());
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), Oriel.class.getName()));
         command.addAll(List.of(arguments));
         ProcessBuilder builder = new ProcessBuilder(command);

@@ -5,8 +5,10 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.oriel.cli.OrielProcess.Result;
 import dev.oriel.examples.Catalogue;
+import dev.oriel.testing.ClassArchive;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -37,7 +39,10 @@ class TracedExamplesTest {
     @ParameterizedTest
     @FieldSource("RUNS")
     void comesOutClean(String run, @TempDir Path directory) throws Exception {
-        String[] arguments = ("example " + run + " --trace journal -J-XX:TieredStopAtLevel=1").split(" ");
+        String[] arguments = Stream.concat(
+                        Stream.of(("example " + run + " --trace journal -J-XX:TieredStopAtLevel=1").split(" ")),
+                        ClassArchive.JVM_OPTIONS.stream().map(option -> "-J" + option))
+                .toArray(String[]::new);
         Result example = OrielProcess.finish(
                 OrielProcess.builder(arguments).directory(directory.toFile()).start());
         assumeFalse(example.err().contains("needs Open MPI"), example.err());

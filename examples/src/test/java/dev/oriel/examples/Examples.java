@@ -3,6 +3,7 @@ package dev.oriel.examples;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.oriel.testing.ClassArchive;
 import dev.oriel.testing.Sandbox;
 import java.io.ByteArrayOutputStream;
 import java.lang.annotation.Retention;
@@ -43,6 +44,7 @@ public final class Examples {
                         launcher -> launcher.output(out, err)
                                 .environment("ORIEL_DIR", Sandbox.directory().toString())
                                 .jvmOptions("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
+                                .jvmOptions(ClassArchive.JVM_OPTIONS.toArray(String[]::new))
                                 .timeout(Duration.ofMinutes(2), _ -> {}));
         return new Result(exitCode, out.toString(UTF_8), err.toString(UTF_8));
     }

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 /** The test's end of the connection to one {@link Worker}. */
 final class Remote {
     /** Cheap to start and to run, and with the access that the test's own JVM was given. */
-    static final List<String> JVM_OPTIONS = Stream.concat(
+    static final List<String> JVM_OPTIONS = Stream.of(
                     Stream.of(
                             "-ea",
                             "-Xmx512m",
@@ -30,8 +30,10 @@ final class Remote {
                             "-XX:+UseSerialGC",
                             "-XX:TieredStopAtLevel=1",
                             "-XX:-UsePerfData"),
+                    ClassArchive.JVM_OPTIONS.stream(),
                     ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
                             .filter(option -> option.matches("--(add-|enable-|sun-misc-).*")))
+            .flatMap(options -> options)
             .toList();
 
     private final Path socket = Sandbox.newSocketPath();
