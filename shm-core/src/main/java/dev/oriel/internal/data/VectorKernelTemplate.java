@@ -19,31 +19,53 @@ final class VectorKernelTemplate extends Kernel {
     private static final VectorOperators.Binary OPERATOR = operator(Templates.constant(MethodHandles.lookup(), 2));
     private static final Kernel REST = Templates.constant(MethodHandles.lookup(), 3);
 
-    /** C2 boxes a load whose lanes differ from the array's elements, but reinterprets a loaded vector for free. */
+    /** The lanes of the array, if there is one. C2 reinterprets a loaded vector for free. */
     private static final VectorSpecies<Number> LOADED =
             SPECIES.withLanes(Templates.<Class<Number>>constant(MethodHandles.lookup(), 4));
 
     private static final int STEP = SPECIES.vectorByteSize();
+    private static final int LOADED_LANE_BYTES = LOADED.elementSize() / Byte.SIZE;
     private static final ByteOrder ORDER = ByteOrder.nativeOrder();
 
     @Override
     void combine(long address, MemorySegment in, long inOffset, int bytes) {
-        int whole = bytes & -STEP;
-        combineVectors(address, in, inOffset, whole);
-        if (whole < bytes) {
-            REST.combine(address + whole, in, inOffset + whole, bytes - whole);
+        int done = KIND == SegmentKind.NATIVE
+                ? combineNative(address, KIND.cast(in), inOffset, bytes & -STEP)
+                : combineArray(address, KIND.cast(in), inOffset, bytes & -STEP);
+        if (done < bytes) {
+            REST.combine(address + done, in, inOffset + done, bytes - done);
         }
     }
 
-    private static void combineVectors(long address, MemorySegment in, long inOffset, int bytes) {
+    private static int combineNative(long address, MemorySegment in, long inOffset, int bytes) {
         MemorySegment known = KIND.cast(in);
         for (int i = 0; i < bytes; i += STEP) {
             SPECIES.fromMemorySegment(Memory.ALL, address + i, ORDER)
-                    .lanewise(
-                            OPERATOR,
-                            LOADED.fromMemorySegment(known, inOffset + i, ORDER).reinterpretShape(SPECIES, 0))
+                    .lanewise(OPERATOR, SPECIES.fromMemorySegment(known, inOffset + i, ORDER))
                     .intoMemorySegment(Memory.ALL, address + i, ORDER);
         }
+        return bytes;
+    }
+
+    /**
+     * Loads from the array and not from its segment. The Vector API has one profile for all loads from segments, and
+     * once heap segments are in it, the program's own loops over native memory run up to twenty times slower.
+     */
+    private static int combineArray(long address, MemorySegment in, long inOffset, int bytes) {
+        Object array = KIND.cast(in).heapBase().orElse(null); // a read-only segment hides it
+        long start = in.address() + inOffset;
+        if (array == null || array instanceof char[] || start % LOADED_LANE_BYTES != 0) {
+            return 0;
+        }
+        int first = (int) (start / LOADED_LANE_BYTES);
+        int lanes = bytes / LOADED_LANE_BYTES;
+        for (int lane = 0; lane < lanes; lane += LOADED.length()) {
+            long at = address + (long) lane * LOADED_LANE_BYTES;
+            SPECIES.fromMemorySegment(Memory.ALL, at, ORDER)
+                    .lanewise(OPERATOR, LOADED.fromArray(array, first + lane).reinterpretShape(SPECIES, 0))
+                    .intoMemorySegment(Memory.ALL, at, ORDER);
+        }
+        return bytes;
     }
 
     private static VectorOperators.Binary operator(Op op) {
