@@ -10,11 +10,9 @@ import dev.oriel.Window;
 import dev.oriel.WindowOptions;
 import dev.oriel.array.Shape;
 import dev.oriel.array.ShapedArray;
-import dev.oriel.halo.BoxCopy.Side;
-import dev.oriel.halo.Inbox.Mailbox;
-import dev.oriel.halo.Tiling.Span;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.lang.ref.Reference;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -40,9 +38,9 @@ public final class Halo implements AutoCloseable {
      * A rank packs all that a neighbour needs into that neighbour's mailbox and raises one signal. Fields stay private,
      * so a column crosses between cores as a few full cache lines, and no line of a tile is ever taken from its owner.
      *
-     * Nothing is acknowledged. Exchanges alternate between two slots, and being neighbours is mutual: a rank that
-     * begins exchange n has received n - 1, which its neighbour sent only after it had unpacked n - 2 from the slot
-     * that is now reused.
+     * Nothing is acknowledged. Exchanges use four slots in turn, and being neighbours is mutual: a rank that begins
+     * exchange n has received n - 1, which its neighbour sent only after it had unpacked n - 2. So the slots of n and
+     * n + 1 are free.
      */
 
     /** Holds the longest description of a grid and an element type. */
@@ -52,8 +50,7 @@ public final class Halo implements AutoCloseable {
     private final Tiling tiling;
     private final Shape fieldShape;
     private final Class<?> elementType;
-    private final Link[][] linksByParity;
-    private final BoxCopy[] wraps;
+    private final Link[] links;
 
     private long exchanges;
     private @Nullable MemorySegment begun;
@@ -64,24 +61,16 @@ public final class Halo implements AutoCloseable {
         tiling = new Tiling(grid, comm.size());
         fieldShape = tiling.tile(comm.rank(), grid.width);
         Inbox inbox = new Inbox(tiling, comm.rank(), cellBytes);
-        wraps = inbox.ownPatches.stream()
-                .map(patch -> new BoxCopy(
-                        patch,
-                        cellBytes,
-                        Side.inField(fieldShape, patch, Span::source, cellBytes),
-                        Side.inField(fieldShape, patch, Span::index, cellBytes)))
-                .toArray(BoxCopy[]::new);
         window = Window.allocate(comm, inbox.bytes, 1, WindowOptions.defaults().withName("halo"));
-        linksByParity = new Link[2][inbox.mailboxes.size()];
-        int index = 0;
-        for (int neighbour : inbox.mailboxes.keySet()) {
-            Mailbox ours = inbox.from(neighbour);
-            Mailbox theirs = new Inbox(tiling, neighbour, cellBytes).from(comm.rank());
-            for (int parity = 0; parity < 2; parity++) {
-                linksByParity[parity][index] = new Link(window, neighbour, theirs, ours, parity, fieldShape, cellBytes);
-            }
-            index++;
-        }
+        links = inbox.mailboxes.keySet().stream()
+                .map(neighbour -> new Link(
+                        window,
+                        neighbour,
+                        new Inbox(tiling, neighbour, cellBytes).from(comm.rank()),
+                        inbox.from(neighbour),
+                        fieldShape,
+                        cellBytes))
+                .toArray(Link[]::new);
     }
 
     /**
@@ -153,16 +142,18 @@ public final class Halo implements AutoCloseable {
         }
         MemorySegment memory = memoryOf(field);
         long exchange = exchanges + 1;
-        Link[] links = linksByParity[(int) (exchange & 1)];
         for (Link link : links) {
-            link.pack(memory);
+            link.pack(exchange, memory);
         }
         for (Link link : links) { // apart from packing, since each signal waits for all the stores before it
             link.send(exchange);
         }
         exchanges = exchange;
         begun = memory;
-        BoxCopy.runAll(wraps, memory, memory);
+        for (Link link : links) {
+            link.prepare(exchange + 1);
+        }
+        Reference.reachabilityFence(window);
     }
 
     /**
@@ -180,7 +171,7 @@ public final class Halo implements AutoCloseable {
             throw new RmaException(ErrorClass.RMA_SYNC, "No exchange has begun, so there is none to finish");
         }
         try {
-            for (Link link : linksByParity[(int) (exchanges & 1)]) {
+            for (Link link : links) {
                 link.receive(exchanges, memory);
             }
         } catch (RankFailedException e) {
@@ -188,6 +179,7 @@ public final class Halo implements AutoCloseable {
             throw e;
         }
         begun = null;
+        checkOpen(); // had the communicator closed meanwhile, the halo would be filled from blank pages
     }
 
     private void checkOpen() {

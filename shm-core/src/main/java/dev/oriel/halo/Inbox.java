@@ -1,6 +1,7 @@
 package dev.oriel.halo;
 
 import dev.oriel.halo.Tiling.Patch;
+import dev.oriel.internal.sys.Memory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -10,53 +11,47 @@ import java.util.TreeMap;
 
 /**
  * The layout of one rank's part of the window, which any rank can work out. It has a mailbox for each neighbour, in
- * rank order, and each mailbox has two slots:
+ * rank order, and each mailbox has four slots, which exchanges use in turn:
  *
  * <pre>
- * | patch | patch | ... | pad to 8 | signal | pad to 128 |     even exchanges
- * | patch | patch | ... | pad to 8 | signal | pad to 128 |     odd exchanges
+ * | patch | patch | ... | pad to 8 | signal | pad to 128 |
  * </pre>
  *
  * The signal is the number of the exchange whose patches are in the slot. It follows them, so that a short message and
  * its signal travel in one cache line.
  */
 final class Inbox {
-    private static final int LINE_PAIR_BYTES = 128;
+    private static final int SLOTS = 4;
 
     /** What one neighbour sends. Displacements are in bytes. */
     record Mailbox(List<Patch> patches, long start, long messageBytes) {
         long slotBytes() {
-            return Math.ceilDiv(messageBytes + Long.BYTES, LINE_PAIR_BYTES) * LINE_PAIR_BYTES;
+            return Memory.alignUp(messageBytes + Long.BYTES, Memory.LINE_BYTES);
         }
 
-        long slot(int parity) {
-            return start + parity * slotBytes();
+        long slot(long exchange) {
+            return start + (exchange & (SLOTS - 1)) * slotBytes();
         }
 
-        long signal(int parity) {
-            return slot(parity) + messageBytes;
+        long signal(long exchange) {
+            return slot(exchange) + messageBytes;
         }
     }
 
     final SortedMap<Integer, Mailbox> mailboxes = new TreeMap<>();
-    /** What a periodic grid wraps round to the rank itself. It needs no mailbox. */
-    final List<Patch> ownPatches = new ArrayList<>();
-
     final long bytes;
 
     Inbox(Tiling tiling, int rank, long cellBytes) {
         SortedMap<Integer, List<Patch>> byOwner = new TreeMap<>();
         for (Patch patch : tiling.halo(rank)) {
-            (patch.owner() == rank ? ownPatches : byOwner.computeIfAbsent(patch.owner(), _ -> new ArrayList<>()))
-                    .add(patch);
+            byOwner.computeIfAbsent(patch.owner(), _ -> new ArrayList<>()).add(patch);
         }
         long end = 0;
         for (Map.Entry<Integer, List<Patch>> sender : byOwner.entrySet()) {
             long cells = sender.getValue().stream().mapToLong(Patch::cells).sum();
-            Mailbox mailbox =
-                    new Mailbox(sender.getValue(), end, Math.ceilDiv(cells * cellBytes, Long.BYTES) * Long.BYTES);
+            Mailbox mailbox = new Mailbox(sender.getValue(), end, Memory.alignUp(cells * cellBytes, Long.BYTES));
             mailboxes.put(sender.getKey(), mailbox);
-            end += 2 * mailbox.slotBytes();
+            end += SLOTS * mailbox.slotBytes();
         }
         bytes = end;
     }

@@ -4,61 +4,75 @@ import dev.oriel.Comparison;
 import dev.oriel.Op;
 import dev.oriel.Window;
 import dev.oriel.array.Shape;
-import dev.oriel.halo.BoxCopy.Side;
 import dev.oriel.halo.Inbox.Mailbox;
-import dev.oriel.halo.Tiling.Patch;
 import dev.oriel.halo.Tiling.Span;
+import dev.oriel.internal.sys.Memory;
 import java.lang.foreign.MemorySegment;
+import java.util.function.ToLongFunction;
 
-/** Both directions between this rank and one neighbour, through one slot of each mailbox. */
+/**
+ * Both directions between this rank and one neighbour, which on a periodic grid may be itself. It works on raw
+ * addresses, so its caller keeps the window reachable.
+ */
 final class Link {
+    private static final int CACHE_LINE_BYTES = 64;
+    /** A longer message streams, and the hardware fetches ahead by itself. */
+    private static final int MAX_PREPARED_BYTES = 4096;
+
     private final Window window;
     private final int rank;
     private final int neighbour;
-    private final MemorySegment sendSlot;
-    private final MemorySegment receiveSlot;
-    private final long sendSignal;
-    private final long receiveSignal;
-    private final BoxCopy[] packs;
-    private final BoxCopy[] unpacks;
+    private final Mailbox theirs;
+    private final Mailbox ours;
+    private final long theirPart;
+    private final long ourPart;
+    private final Box[] edges;
+    private final Box[] ghosts;
 
-    Link(Window window, int neighbour, Mailbox theirs, Mailbox ours, int parity, Shape field, long cellBytes) {
+    Link(Window window, int neighbour, Mailbox theirs, Mailbox ours, Shape field, long cellBytes) {
         this.window = window;
         this.neighbour = neighbour;
+        this.theirs = theirs;
+        this.ours = ours;
         rank = window.communicator().rank();
-        sendSlot = window.sharedQuery(neighbour).asSlice(theirs.slot(parity), theirs.messageBytes());
-        receiveSlot = window.local().asSlice(ours.slot(parity), ours.messageBytes());
-        sendSignal = theirs.signal(parity);
-        receiveSignal = ours.signal(parity);
-        packs = copies(theirs, field, cellBytes, true);
-        unpacks = copies(ours, field, cellBytes, false);
+        theirPart = window.sharedQuery(neighbour).address();
+        ourPart = window.local().address();
+        edges = boxes(theirs, field, Span::source, cellBytes);
+        ghosts = boxes(ours, field, Span::index, cellBytes);
     }
 
-    private static BoxCopy[] copies(Mailbox mailbox, Shape field, long cellBytes, boolean sending) {
-        BoxCopy[] copies = new BoxCopy[mailbox.patches().size()];
-        long offset = 0;
-        for (int i = 0; i < copies.length; i++) {
-            Patch patch = mailbox.patches().get(i);
-            Side packed = Side.packed(offset, patch, cellBytes);
-            copies[i] = sending
-                    ? new BoxCopy(patch, cellBytes, Side.inField(field, patch, Span::source, cellBytes), packed)
-                    : new BoxCopy(patch, cellBytes, packed, Side.inField(field, patch, Span::index, cellBytes));
-            offset += patch.cells() * cellBytes;
+    private static Box[] boxes(Mailbox mailbox, Shape field, ToLongFunction<Span> corner, long cellBytes) {
+        return mailbox.patches().stream()
+                .map(patch -> new Box(field, patch, corner, cellBytes))
+                .toArray(Box[]::new);
+    }
+
+    void pack(long exchange, MemorySegment field) {
+        long address = theirPart + theirs.slot(exchange);
+        for (Box edge : edges) {
+            address = edge.pack(field, address);
         }
-        return copies;
-    }
-
-    void pack(MemorySegment field) {
-        BoxCopy.runAll(packs, field, sendSlot);
     }
 
     /** Releases what was packed; acquired in the neighbour's {@link #receive}. */
     void send(long exchange) {
-        window.signal(neighbour, sendSignal, exchange, Op.REPLACE);
+        window.signal(neighbour, theirs.signal(exchange), exchange, Op.REPLACE);
+    }
+
+    /** Takes a slot's cache lines from the neighbour ahead of time. Java has no prefetch, so it stores to them. */
+    void prepare(long exchange) {
+        long slot = theirPart + theirs.slot(exchange);
+        long bytes = Math.min(theirs.messageBytes(), MAX_PREPARED_BYTES);
+        for (long at = 0; at < bytes; at += CACHE_LINE_BYTES) {
+            Memory.putLong(slot + at, 0);
+        }
     }
 
     void receive(long exchange, MemorySegment field) {
-        window.awaitSignal(rank, receiveSignal, Comparison.EQ, exchange, neighbour);
-        BoxCopy.runAll(unpacks, receiveSlot, field);
+        window.awaitSignal(rank, ours.signal(exchange), Comparison.EQ, exchange, neighbour);
+        long address = ourPart + ours.slot(exchange);
+        for (Box ghost : ghosts) {
+            address = ghost.unpack(address, field);
+        }
     }
 }

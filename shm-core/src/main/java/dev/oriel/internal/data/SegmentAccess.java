@@ -38,9 +38,21 @@ abstract class SegmentAccess {
 
     /** Copies {@code count} blocks from the segment to an address, each side at its own step. */
     abstract void putBlocks(
-            long address, long addressStep, MemorySegment segment, long offset, long offsetStep, long bytes, int count);
+            long address,
+            long addressStep,
+            MemorySegment segment,
+            long offset,
+            long offsetStep,
+            long bytes,
+            long count);
 
     /** Copies {@code count} blocks from an address to the segment, each side at its own step. */
     abstract void getBlocks(
-            long address, long addressStep, MemorySegment segment, long offset, long offsetStep, long bytes, int count);
+            long address,
+            long addressStep,
+            MemorySegment segment,
+            long offset,
+            long offsetStep,
+            long bytes,
+            long count);
 }

@@ -61,20 +61,20 @@ final class SegmentAccessTemplate extends SegmentAccess {
             long offset,
             long offsetStep,
             long bytes,
-            int count) {
+            long count) {
         MemorySegment known = inRegisters(segment);
         long to = address;
         long from = offset;
         if (bytes == Long.BYTES) {
-            for (int i = 0; i < count; i++, to += addressStep, from += offsetStep) {
+            for (long i = 0; i < count; i++, to += addressStep, from += offsetStep) {
                 Memory.ALL.set(JAVA_LONG_UNALIGNED, to, known.get(JAVA_LONG_UNALIGNED, from));
             }
         } else if (bytes == Integer.BYTES) {
-            for (int i = 0; i < count; i++, to += addressStep, from += offsetStep) {
+            for (long i = 0; i < count; i++, to += addressStep, from += offsetStep) {
                 Memory.ALL.set(JAVA_INT_UNALIGNED, to, known.get(JAVA_INT_UNALIGNED, from));
             }
         } else {
-            for (int i = 0; i < count; i++, to += addressStep, from += offsetStep) {
+            for (long i = 0; i < count; i++, to += addressStep, from += offsetStep) {
                 put(to, segment, from, bytes);
             }
         }
@@ -88,20 +88,20 @@ final class SegmentAccessTemplate extends SegmentAccess {
             long offset,
             long offsetStep,
             long bytes,
-            int count) {
+            long count) {
         MemorySegment known = inRegisters(segment);
         long from = address;
         long to = offset;
         if (bytes == Long.BYTES) {
-            for (int i = 0; i < count; i++, from += addressStep, to += offsetStep) {
+            for (long i = 0; i < count; i++, from += addressStep, to += offsetStep) {
                 known.set(JAVA_LONG_UNALIGNED, to, Memory.ALL.get(JAVA_LONG_UNALIGNED, from));
             }
         } else if (bytes == Integer.BYTES) {
-            for (int i = 0; i < count; i++, from += addressStep, to += offsetStep) {
+            for (long i = 0; i < count; i++, from += addressStep, to += offsetStep) {
                 known.set(JAVA_INT_UNALIGNED, to, Memory.ALL.get(JAVA_INT_UNALIGNED, from));
             }
         } else {
-            for (int i = 0; i < count; i++, from += addressStep, to += offsetStep) {
+            for (long i = 0; i < count; i++, from += addressStep, to += offsetStep) {
                 get(from, segment, to, bytes);
             }
         }

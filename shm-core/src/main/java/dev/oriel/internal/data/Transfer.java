@@ -52,6 +52,16 @@ public final class Transfer {
         }
     }
 
+    /** Copies rows that lie at a stride in the origin to an address, end to end. */
+    public static void pack(long address, MemorySegment origin, long offset, long stride, long rowBytes, long rows) {
+        SegmentAccess.of(origin).putBlocks(address, rowBytes, origin, offset, stride, rowBytes, rows);
+    }
+
+    /** Undoes {@link #pack}. */
+    public static void unpack(long address, MemorySegment origin, long offset, long stride, long rowBytes, long rows) {
+        SegmentAccess.of(origin).getBlocks(address, rowBytes, origin, offset, stride, rowBytes, rows);
+    }
+
     /** Copies the origin's elements to the target's layout at an address. */
     public static void put(
             long address,
@@ -110,7 +120,7 @@ public final class Transfer {
         SegmentAccess access = SegmentAccess.of(segment);
         while (addresses.hasMore() && offsets.hasMore()) {
             long size = Math.min(addresses.available(), offsets.available());
-            int pieces = (int) Math.min(Math.min(addresses.pieces(size), offsets.pieces(size)), Integer.MAX_VALUE);
+            long pieces = Math.min(addresses.pieces(size), offsets.pieces(size));
             long addressStep = addresses.pieceStride(size);
             long offsetStep = offsets.pieceStride(size);
             if (direction == Direction.TO_ADDRESS) {
