@@ -15,6 +15,7 @@ final class Halos {
     static final int SMALL = 64;
     static final int LARGE = 512;
 
+    private static final int CELLS_PER_LINE = 8;
     private static final VectorSpecies<Double> SPECIES = DoubleVector.SPECIES_PREFERRED;
 
     private final int side;
@@ -38,13 +39,24 @@ final class Halos {
         return ShapedArray.of(cells, ValueLayout.JAVA_DOUBLE, halo.fieldShape());
     }
 
+    /** A step is an exchange and a look at every eighth ghost cell, so that the edges have to reach this core. */
     static Workload exchange(Rig rig, boolean columns) {
         Halos tile = new Halos(rig, SMALL, columns);
+        long pitch = (SMALL + 2L) * Double.BYTES;
+        long along = columns ? pitch : Double.BYTES;
+        long across = columns ? Double.BYTES : pitch;
         return steps -> {
+            long sum = 0;
             for (int i = 0; i < steps; i++) {
                 tile.halo.exchange(tile.field);
+                MemorySegment cells = tile.field.memory();
+                for (long cell = 1; cell <= SMALL; cell += CELLS_PER_LINE) {
+                    sum += cells.get(ValueLayout.JAVA_LONG, cell * along)
+                            + cells.get(ValueLayout.JAVA_LONG, cell * along + (SMALL + 1) * across);
+                }
                 tile.swap();
             }
+            OneSided.sink = sum;
         };
     }
 

@@ -159,9 +159,19 @@ static void trade_rows(void) {
     MPI_Win_fence(0, win);
 }
 
+/* Reads every eighth ghost cell. An edge that nobody reads would never leave the cache of the core that put it. */
+static void look_at_halo(long along, long across) {
+    const volatile double *cells = fields + field;
+    for (long cell = 1; cell <= side; cell += 8) {
+        (void) cells[cell * along];
+        (void) cells[cell * along + (side + 1) * across];
+    }
+}
+
 static void halo_rows(int64_t steps) {
     STEPS {
         trade_rows();
+        look_at_halo(1, side + 2);
         field = field_cells() - field;
     }
 }
@@ -172,6 +182,7 @@ static void halo_columns(int64_t steps) {
         put_cells(pitch + 1, pitch + side + 1, 1, edge_type);
         put_cells(pitch + side, pitch, 1, edge_type);
         MPI_Win_fence(0, win);
+        look_at_halo(pitch, 1);
         field = field_cells() - field;
     }
 }
