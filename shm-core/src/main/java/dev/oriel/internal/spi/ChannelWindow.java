@@ -20,8 +20,7 @@ import java.util.function.BooleanSupplier;
 
 /**
  * A named window as a channel uses it: one range of memory across all ranks' parts, bells to sleep on, and the fate of
- * peers. Words are reached by unchecked offset. Once the window is closed they read as zero and stores go nowhere, so
- * callers {@link #checkOpen} before they trust either.
+ * peers. Bells are named by unchecked offset.
  *
  * <p><b>Waking without a fence.</b> A {@link Bell} wants a full fence between the waker's store and its look at the
  * bell. That fence would stall a sender on a cache miss for every message, so {@link #ring} leaves it out, and the
@@ -74,30 +73,6 @@ public final class ChannelWindow {
     /** Returns the whole range as a segment, which checks its bounds and throws after a close. */
     public MemorySegment memory() {
         return memory;
-    }
-
-    public long getLongAcquire(long offset) {
-        try {
-            return Memory.getLongAcquire(base + offset);
-        } finally {
-            Reference.reachabilityFence(this);
-        }
-    }
-
-    public void putLong(long offset, long value) {
-        try {
-            Memory.putLong(base + offset, value);
-        } finally {
-            Reference.reachabilityFence(this);
-        }
-    }
-
-    public void putLongRelease(long offset, long value) {
-        try {
-            Memory.putLongRelease(base + offset, value);
-        } finally {
-            Reference.reachabilityFence(this);
-        }
     }
 
     /** Wakes those who sleep on a bell. The caller has changed their condition with a release store. */
