@@ -351,6 +351,8 @@ public final class Communicator implements AutoCloseable {
      * fail for a death, before or during the call. Ranks that wait for the caller in a collective call, a fence or PSCW
      * get a {@link RankFailedException}, so that they can call it too. Fence and PSCW epochs on this communicator's
      * windows end; the windows stay usable under locks.
+     *
+     * @throws RmaException on all ranks if one of them cannot enter the new communicator; they may call it again
      */
     public Communicator shrink() {
         try {
