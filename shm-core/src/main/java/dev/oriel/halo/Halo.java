@@ -141,19 +141,25 @@ public final class Halo implements AutoCloseable {
             throw new RmaException(ErrorClass.RMA_SYNC, "The last exchange has begun, and needs finish() first");
         }
         MemorySegment memory = memoryOf(field);
-        long exchange = exchanges + 1;
+        try {
+            send(exchanges + 1, memory);
+        } finally {
+            Reference.reachabilityFence(window);
+        }
+        exchanges++;
+        begun = memory;
+    }
+
+    private void send(long exchange, MemorySegment memory) {
         for (Link link : links) {
             link.pack(exchange, memory);
         }
         for (Link link : links) { // apart from packing, since each signal waits for all the stores before it
             link.send(exchange);
         }
-        exchanges = exchange;
-        begun = memory;
         for (Link link : links) {
             link.prepare(exchange + 1);
         }
-        Reference.reachabilityFence(window);
     }
 
     /**
