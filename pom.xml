@@ -153,8 +153,16 @@
           <version>3.5.6</version>
           <configuration>
             <useModulePath>false</useModulePath>
-            <!-- A test mostly waits for a JVM to start, which takes one core. -->
-            <forkCount>2</forkCount>
+            <properties>
+              <!-- A test mostly waits for a JVM to start, which takes one core. -->
+              <configurationParameters>
+                junit.jupiter.execution.parallel.enabled=true
+                junit.jupiter.execution.parallel.mode.classes.default=concurrent
+                junit.jupiter.execution.parallel.config.strategy=fixed
+                junit.jupiter.execution.parallel.config.fixed.parallelism=3
+                junit.jupiter.execution.parallel.config.fixed.max-pool-size=3
+              </configurationParameters>
+            </properties>
             <argLine>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -XX:TieredStopAtLevel=1 ${test.jvm.flags}</argLine>
             <!-- Workers are started with this JVM's class path, so it has to be the real one. -->
             <useManifestOnlyJar>false</useManifestOnlyJar>

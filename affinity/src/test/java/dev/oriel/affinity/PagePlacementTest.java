@@ -19,7 +19,9 @@ import java.nio.file.StandardOpenOption;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
+@Isolated
 class PagePlacementTest {
     private static final long MIB = 1 << 20;
 

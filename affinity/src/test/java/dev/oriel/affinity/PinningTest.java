@@ -9,7 +9,9 @@ import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
+@Isolated
 class PinningTest {
     private final Topology topology = Topology.current();
     private final List<Integer> allowed = topology.cpus().stream().map(Cpu::id).toList();
