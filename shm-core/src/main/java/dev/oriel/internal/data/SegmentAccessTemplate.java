@@ -109,9 +109,12 @@ final class SegmentAccessTemplate extends SegmentAccess {
 
     /**
      * C2 reloads a heap segment's fields after every access, which more than doubles the time of a strided loop. It
-     * never allocates this slice, and keeps its fields in registers.
+     * never allocates this slice, and keeps its fields in registers. A native segment needs none, and its slice might
+     * be allocated, since its class has a subclass.
      */
     private static MemorySegment inRegisters(MemorySegment segment) {
-        return KIND.cast(segment).asSlice(0);
+        return KIND == SegmentKind.NATIVE
+                ? KIND.cast(segment)
+                : KIND.cast(segment).asSlice(0);
     }
 }
