@@ -64,18 +64,12 @@ final class Kernels {
                     Arithmetic.of(element, op));
         }
         Kernel plain = of(kind, element, op, false);
-        if (!HAS_VECTORS || !hasVectorInstruction(element, op)) {
+        Class<?> lanes = lane(element);
+        if (!HAS_VECTORS || !hasVectorInstruction(element, op) || !SegmentKind.holds(kind, lanes)) {
             return plain;
         }
-        Class<?> lanes = lane(element);
         return Templates.instantiate(
-                Kernel.class,
-                VectorKernelTemplate.class,
-                SegmentKind.classOf(kind),
-                lanes,
-                op,
-                plain,
-                SegmentKind.lanesOf(kind, lanes));
+                Kernel.class, VectorKernelTemplate.class, SegmentKind.classOf(kind), lanes, op, plain);
     }
 
     /** Only what AVX2 and NEON both do in hardware: the Vector API's emulation is slow, and allocates. */

@@ -21,9 +21,8 @@ final class SegmentKind {
         MemorySegment.ofArray(new char[0]).getClass()
     };
 
-    /** The vector lanes that match each kind of array. Native memory matches any. */
-    private static final Class<?>[] LANES = {
-        void.class, double.class, byte.class, long.class, int.class, float.class, short.class, short.class
+    private static final Class<?>[] ELEMENTS = {
+        void.class, double.class, byte.class, long.class, int.class, float.class, short.class, char.class
     };
 
     static final int COUNT = BY_KIND.length;
@@ -41,9 +40,9 @@ final class SegmentKind {
         return kind;
     }
 
-    /** Returns the lanes in which to load from a kind of segment: the wanted ones, unless its array dictates others. */
-    static Class<?> lanesOf(int kind, Class<?> wanted) {
-        return kind == 0 ? wanted : LANES[kind];
+    /** Returns whether a kind of segment is native, or an array of that primitive. */
+    static boolean holds(int kind, Class<?> primitive) {
+        return kind == 0 || ELEMENTS[kind] == primitive;
     }
 
     static Class<?> classOf(int kind) {

@@ -18,13 +18,8 @@ final class VectorKernelTemplate extends Kernel {
             VectorSpecies.ofPreferred(Templates.<Class<Number>>constant(MethodHandles.lookup(), 1));
     private static final VectorOperators.Binary OPERATOR = operator(Templates.constant(MethodHandles.lookup(), 2));
     private static final Kernel REST = Templates.constant(MethodHandles.lookup(), 3);
-
-    /** The lanes of the array, if there is one. C2 reinterprets a loaded vector for free. */
-    private static final VectorSpecies<Number> LOADED =
-            SPECIES.withLanes(Templates.<Class<Number>>constant(MethodHandles.lookup(), 4));
-
     private static final int STEP = SPECIES.vectorByteSize();
-    private static final int LOADED_LANE_BYTES = LOADED.elementSize() / Byte.SIZE;
+    private static final int LANE_BYTES = SPECIES.elementSize() / Byte.SIZE;
     private static final ByteOrder ORDER = ByteOrder.nativeOrder();
 
     @Override
@@ -48,21 +43,22 @@ final class VectorKernelTemplate extends Kernel {
     }
 
     /**
-     * Loads from the array and not from its segment. The Vector API has one profile for all loads from segments, and
-     * once heap segments are in it, the program's own loops over native memory run up to twenty times slower.
+     * Loads from the array, whose elements are the lanes, and not from its segment. The Vector API has one profile for
+     * all segments, and once heap segments are in it, the program's own loops over native memory run several times
+     * slower. Reinterpreting a vector would put them there too.
      */
     private static int combineArray(long address, MemorySegment in, long inOffset, int bytes) {
         Object array = KIND.cast(in).heapBase().orElse(null); // a read-only segment hides it
         long start = in.address() + inOffset;
-        if (array == null || array instanceof char[] || start % LOADED_LANE_BYTES != 0) {
+        if (array == null || start % LANE_BYTES != 0) {
             return 0;
         }
-        int first = (int) (start / LOADED_LANE_BYTES);
-        int lanes = bytes / LOADED_LANE_BYTES;
-        for (int lane = 0; lane < lanes; lane += LOADED.length()) {
-            long at = address + (long) lane * LOADED_LANE_BYTES;
+        int first = (int) (start / LANE_BYTES);
+        int lanes = bytes / LANE_BYTES;
+        for (int lane = 0; lane < lanes; lane += SPECIES.length()) {
+            long at = address + (long) lane * LANE_BYTES;
             SPECIES.fromMemorySegment(Memory.ALL, at, ORDER)
-                    .lanewise(OPERATOR, LOADED.fromArray(array, first + lane).reinterpretShape(SPECIES, 0))
+                    .lanewise(OPERATOR, SPECIES.fromArray(array, first + lane))
                     .intoMemorySegment(Memory.ALL, at, ORDER);
         }
         return bytes;
