@@ -38,9 +38,9 @@ public final class Halo implements AutoCloseable {
      * A rank packs all that a neighbour needs into that neighbour's mailbox and raises one signal. Fields stay private,
      * so a column crosses between cores as a few full cache lines, and no line of a tile is ever taken from its owner.
      *
-     * Nothing is acknowledged. Exchanges use four slots in turn, and being neighbours is mutual: a rank that begins
-     * exchange n has received n - 1, which its neighbour sent only after it had unpacked n - 2. So the slots of n and
-     * n + 1 are free.
+     * Nothing is acknowledged. Exchanges alternate between two slots, and being neighbours is mutual: a rank that
+     * begins exchange n has received n - 1, which its neighbour sent only after it had unpacked n - 2 from the slot
+     * that is now reused.
      */
 
     /** Holds the longest description of a grid and an element type. */
@@ -156,9 +156,6 @@ public final class Halo implements AutoCloseable {
         }
         for (Link link : links) { // apart from packing, since each signal waits for all the stores before it
             link.send(exchange);
-        }
-        for (Link link : links) {
-            link.prepare(exchange + 1);
         }
     }
 

@@ -11,7 +11,7 @@ import java.util.TreeMap;
 
 /**
  * The layout of one rank's part of the window, which any rank can work out. It has a mailbox for each neighbour, in
- * rank order, and each mailbox has four slots, which exchanges use in turn:
+ * rank order, and each mailbox has two slots, which exchanges use in turn:
  *
  * <pre>
  * | patch | patch | ... | pad to 8 | signal | pad to 128 |
@@ -21,7 +21,7 @@ import java.util.TreeMap;
  * its signal travel in one cache line.
  */
 final class Inbox {
-    private static final int SLOTS = 4;
+    private static final int SLOTS = 2;
 
     /** What one neighbour sends. Displacements are in bytes. */
     record Mailbox(List<Patch> patches, long start, long messageBytes) {

@@ -6,7 +6,6 @@ import dev.oriel.Window;
 import dev.oriel.array.Shape;
 import dev.oriel.halo.Inbox.Mailbox;
 import dev.oriel.halo.Tiling.Span;
-import dev.oriel.internal.sys.Memory;
 import java.lang.foreign.MemorySegment;
 import java.util.function.ToLongFunction;
 
@@ -15,10 +14,6 @@ import java.util.function.ToLongFunction;
  * addresses, so its caller keeps the window reachable.
  */
 final class Link {
-    private static final int CACHE_LINE_BYTES = 64;
-    /** A longer message streams, and the hardware fetches ahead by itself. */
-    private static final int MAX_PREPARED_BYTES = 4096;
-
     private final Window window;
     private final int rank;
     private final int neighbour;
@@ -57,15 +52,6 @@ final class Link {
     /** Releases what was packed; acquired in the neighbour's {@link #receive}. */
     void send(long exchange) {
         window.signal(neighbour, theirs.signal(exchange), exchange, Op.REPLACE);
-    }
-
-    /** Takes a slot's cache lines from the neighbour ahead of time. Java has no prefetch, so it stores to them. */
-    void prepare(long exchange) {
-        long slot = theirPart + theirs.slot(exchange);
-        long bytes = Math.min(theirs.messageBytes(), MAX_PREPARED_BYTES);
-        for (long at = 0; at < bytes; at += CACHE_LINE_BYTES) {
-            Memory.putLong(slot + at, 0);
-        }
     }
 
     void receive(long exchange, MemorySegment field) {
