@@ -22,8 +22,10 @@ import dev.oriel.testing.Ranks;
 import dev.oriel.testing.Sandbox;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -123,6 +125,32 @@ class BadInputTest {
         refused(ErrorClass.OP, () -> window.accumulate(target, 0, two, Datatype.CHAR, Op.MAX), "MAX", "CHAR");
         refused(ErrorClass.OP, () -> window.fetchAndOpDouble(target, 0, 1, Op.BOR), "BOR");
         refused(ErrorClass.OP, () -> window.putWithSignal(target, 0, two, 3, 1, Op.MAX), "MAX");
+    }
+
+    @Test
+    void aLongCopyChecksItsBufferLikeAShortOne() {
+        inWindow(1, 1 << 17, (comm, window) -> {
+            long bytes = window.local().byteSize();
+            window.lockAll();
+            MemorySegment buffer;
+            try (Arena arena = Arena.ofConfined()) {
+                buffer = arena.allocate(bytes + 2).fill((byte) 7);
+                refused(ErrorClass.BUFFER, () -> window.put(0, 0, buffer, 3, bytes));
+                refused(ErrorClass.BUFFER, () -> window.get(0, 0, buffer, -1, bytes));
+                refused(ErrorClass.BUFFER, () -> window.get(0, 0, buffer.asReadOnly(), 0, bytes));
+                CompletableFuture.runAsync(
+                                () -> refused(ErrorClass.BUFFER, () -> window.put(0, 0, buffer, 0, bytes), "thread"))
+                        .join();
+
+                window.get(0, 0, buffer, 1, bytes);
+                assertThat(buffer.toArray(ValueLayout.JAVA_BYTE))
+                        .startsWith(7, 0)
+                        .endsWith(0, 7);
+            }
+            refused(ErrorClass.BUFFER, () -> window.put(0, 0, buffer, 0, bytes), "closed");
+            window.unlockAll();
+            assertThat(longsOf(window.local())).containsOnly(0);
+        });
     }
 
     @Test

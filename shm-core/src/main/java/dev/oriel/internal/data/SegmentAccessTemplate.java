@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
+import dev.oriel.internal.sys.Memmove;
 import dev.oriel.internal.sys.Memory;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
@@ -39,6 +40,8 @@ final class SegmentAccessTemplate extends SegmentAccess {
     void put(long address, MemorySegment segment, long offset, long bytes) {
         if (bytes == Long.BYTES) {
             Memory.putLong(address, KIND.cast(segment).get(JAVA_LONG_UNALIGNED, offset));
+        } else if (KIND == SegmentKind.NATIVE && bytes >= Memmove.MIN_BYTES) {
+            Memmove.put(address, KIND.cast(segment), offset, bytes);
         } else {
             MemorySegment.copy(KIND.cast(segment), offset, Memory.ALL, address, bytes);
         }
@@ -48,6 +51,8 @@ final class SegmentAccessTemplate extends SegmentAccess {
     void get(long address, MemorySegment segment, long offset, long bytes) {
         if (bytes == Long.BYTES) {
             KIND.cast(segment).set(JAVA_LONG_UNALIGNED, offset, Memory.getLong(address));
+        } else if (KIND == SegmentKind.NATIVE && bytes >= Memmove.MIN_BYTES) {
+            Memmove.get(address, KIND.cast(segment), offset, bytes);
         } else {
             MemorySegment.copy(Memory.ALL, address, KIND.cast(segment), offset, bytes);
         }
