@@ -11,7 +11,7 @@ record Effort(int rounds, int warmUpMillis, int samples, int sampleMillis) {
             return new Effort(1, (thorough ? 150 : 100) * row.ranks(), thorough ? 7 : 5, 60);
         }
         if (row.section() == Section.MAIN) {
-            return thorough ? new Effort(2, 400, 9, 20) : new Effort(1, 300, 7, 15);
+            return thorough ? new Effort(3, 300, 15, 30) : new Effort(1, 300, 11, 20);
         }
         return thorough ? new Effort(1, 100, 5, 15) : new Effort(1, 50, 3, 10);
     }

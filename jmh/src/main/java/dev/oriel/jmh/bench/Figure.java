@@ -4,7 +4,10 @@ import java.util.List;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
-/** The medians of some samples. What was not measured is null. */
+/**
+ * Sums up some samples. The time is their lower quartile, since a busy host only ever adds to it; the rest are medians.
+ * What was not measured is null.
+ */
 record Figure(
         double nanos,
         int samples,
@@ -16,7 +19,7 @@ record Figure(
 
     static Figure of(List<Sample> samples) {
         return new Figure(
-                median(samples, Sample::nanos),
+                samples.stream().mapToDouble(Sample::nanos).sorted().toArray()[samples.size() / 4],
                 samples.size(),
                 ifMeasured(median(samples, Sample::lineBefore)),
                 ifMeasured(median(samples, Sample::allocatedBytes)),

@@ -1,11 +1,11 @@
 package dev.oriel.jmh.bench;
 
+import com.sun.management.OperatingSystemMXBean;
 import com.sun.management.ThreadMXBean;
 import dev.oriel.jmh.BenchmarkJob;
 import dev.oriel.jmh.Workload;
 import dev.oriel.jmh.bench.Row.Cast;
 import dev.oriel.jmh.bench.Row.JvmRival;
-import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -31,10 +31,12 @@ public class RowBenchmark {
     static final int ORIEL = -1;
 
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    private static final OperatingSystemMXBean SYSTEM =
+            (OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
     private static final int BATCHES_PER_SAMPLE = 5;
     private static final int TIMED_TRIPS = 10_000;
     private static final long WARM_UP_BATCH_NANOS = 100_000;
-    private static final int MAX_WARM_UP_SPELLS = 16;
+    private static final int MAX_WARM_UP_SPELLS = 60;
 
     @Param("put-8b")
     String row = "";
@@ -54,6 +56,7 @@ public class RowBenchmark {
     private final Histogram trips = new Histogram(TimeUnit.HOURS.toNanos(1), 3);
     private Notes notes = new Notes();
     private int steps = 1;
+    private double bestStepNanos = Double.MAX_VALUE;
     private long stepsDone;
     private long allocated;
     private double lineBefore;
@@ -95,34 +98,41 @@ public class RowBenchmark {
 
     /** Works in spells of a quarter of the warm-up, and goes on past it while the compiler is busy. */
     private void warmUp(long batchNanos) {
-        CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
         long spellNanos = TimeUnit.MILLISECONDS.toNanos(warmUpMillis) / 4;
         int quietSpells = 0;
-        for (int spell = 0; spell < 4 || (quietSpells < 2 && spell < MAX_WARM_UP_SPELLS); spell++) {
-            long compiled = compiler.getTotalCompilationTime();
+        for (int spell = 0; spell < 4 || (quietSpells < 3 && spell < MAX_WARM_UP_SPELLS); spell++) {
+            long before = otherThreadsNanos();
             for (long end = System.nanoTime() + spellNanos; System.nanoTime() < end; ) {
                 resize(batchNanos);
             }
             line();
             timeTrips();
-            long busyNanos = TimeUnit.MILLISECONDS.toNanos(compiler.getTotalCompilationTime() - compiled);
-            quietSpells = busyNanos < spellNanos / 10 ? quietSpells + 1 : 0;
+            quietSpells = otherThreadsNanos() - before < spellNanos / 6 ? quietSpells + 1 : 0;
         }
     }
 
+    /** The JVM's own count of compile time stands still until a compilation ends, and so hides a long one. */
+    private static long otherThreadsNanos() {
+        return SYSTEM.getProcessCpuTime() - THREADS.getCurrentThreadCpuTime();
+    }
+
     private void calibrate(long batchNanos) {
-        while (resize(batchNanos) < batchNanos / 2) {
+        while (resize(batchNanos)) {
             // each batch is longer than the last
         }
     }
 
-    /** Runs a batch, moves the next one's length towards the wanted one, and returns how long it took. */
-    private long resize(long wantedNanos) {
+    /**
+     * Runs a batch, and returns whether the next is to be much longer. It goes by the best pace so far: after a batch
+     * that was held up, a shorter one would measure only the cost of starting it.
+     */
+    private boolean resize(long wantedNanos) {
+        int last = steps;
         long start = System.nanoTime();
-        work.run(steps);
-        long nanos = Math.max(1, System.nanoTime() - start);
-        steps = (int) Math.clamp(Math.ceil((double) steps * wantedNanos / nanos), 1, 4.0 * steps);
-        return nanos;
+        work.run(last);
+        bestStepNanos = Math.min(bestStepNanos, (double) (System.nanoTime() - start) / last);
+        steps = (int) Math.clamp(Math.ceil(wantedNanos / bestStepNanos), 1, 4.0 * last);
+        return steps > 1.5 * last;
     }
 
     @Setup(Level.Iteration)
