@@ -148,7 +148,12 @@ public final class Receiver implements AutoCloseable {
     }
 
     private int receive(MessageHandler handler, int limit, long timeoutNanos) {
+        // A reply is often about to come, and entering and leaving a wait would add a fifth to its round trip.
         int count = poll(handler, limit);
+        for (int spins = timeoutNanos == 0 ? 0 : window.eagerSpins(); count == 0 && spins > 0; spins--) {
+            Thread.onSpinWait();
+            count = poll(handler, limit);
+        }
         if (count > 0) {
             return count;
         }

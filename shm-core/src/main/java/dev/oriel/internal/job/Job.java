@@ -95,8 +95,10 @@ public final class Job implements WaitScope {
         return request.backoff();
     }
 
-    boolean isCrowded() {
-        return Memory.getInt(file.field(JobLayout.CROWDED_OFFSET)) != 0;
+    /** Returns how many busy pauses a wait begins with. */
+    public long spins() {
+        boolean crowded = Memory.getInt(file.field(JobLayout.CROWDED_OFFSET)) != 0;
+        return crowded ? backoff().crowdedSpins() : backoff().spins();
     }
 
     /** Returns whether nothing is left of that incarnation that could still write to shared memory. */

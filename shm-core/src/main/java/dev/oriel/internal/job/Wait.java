@@ -92,7 +92,7 @@ public final class Wait implements AutoCloseable {
         kind = newKind;
         bell = newBell;
         idler = backoff.idler();
-        spins = job.isCrowded() ? backoff.crowdedSpins() : backoff.spins();
+        spins = job.spins();
         yields = backoff.yields();
         if (onVirtualThread) {
             spins = Math.min(spins, VIRTUAL_THREAD_SPINS);
@@ -131,7 +131,7 @@ public final class Wait implements AutoCloseable {
      */
     public boolean pause() {
         long count = pauses++;
-        if (count < spins && idler == null) {
+        if (count < spins) {
             Thread.onSpinWait();
             return (count % SPINS_PER_CLOCK_READING == SPINS_PER_CLOCK_READING - 1 || timeoutNanos == 0)
                     && review(false);

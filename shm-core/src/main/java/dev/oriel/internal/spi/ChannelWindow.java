@@ -38,6 +38,7 @@ public final class ChannelWindow {
     public static final int LINE_BYTES = Memory.LINE_BYTES;
 
     private static final long LINGER_NANOS = 2_000;
+    private static final long MAX_EAGER_SPINS = 64;
 
     private final Window window;
     private final Attendance attendance;
@@ -82,6 +83,11 @@ public final class ChannelWindow {
         } finally {
             Reference.reachabilityFence(this);
         }
+    }
+
+    /** Returns how often the job's policy lets a caller spin by itself before it begins a wait. */
+    public int eagerSpins() {
+        return (int) Math.min(attendance.job().spins(), MAX_EAGER_SPINS);
     }
 
     /** Waits until there is room to send, and returns false if the time passes first. */
