@@ -29,7 +29,8 @@ public final class WaitPolicy {
     }
 
     /**
-     * Returns the policy that spins, then yields, the given numbers of times, and then sleeps until woken.
+     * Returns the policy that spins, then yields, the given numbers of times, and then sleeps until woken. Like
+     * {@link #ADAPTIVE}, it leaves out the yields while they lose whole time slices to busy threads.
      *
      * @throws RmaException of class {@code ARG} if a number is negative
      */

@@ -50,6 +50,7 @@ public final class Wait implements AutoCloseable {
 
     private final boolean onVirtualThread = Thread.currentThread().isVirtual();
     private final long[] blockers = new long[WaitRecord.BLOCKER_WORDS];
+    private final YieldGuard yieldGuard = new YieldGuard(System.nanoTime());
 
     private @Nullable WaitScope scope;
     private @Nullable LongConsumer idler;
@@ -139,7 +140,6 @@ public final class Wait implements AutoCloseable {
         return pauseLonger(count);
     }
 
-    @SuppressWarnings("ThreadPriorityCheck") // a yield is only a cheaper first try at sleeping
     private boolean pauseLonger(long count) {
         if (reviewed) {
             show();
@@ -151,7 +151,7 @@ public final class Wait implements AutoCloseable {
         if (idler != null) {
             idler.accept(count);
         } else if (count - spins < yields) {
-            Thread.yield();
+            offerCpu();
         } else if (bell == NO_BELL || onVirtualThread) { // a futex would hold the carrier
             LockSupport.parkNanos(
                     Math.min(remainingNanos(), Math.min(LEAST_SLICE_NANOS + waitedNanos / 8, LONGEST_POLL_NANOS)));
@@ -170,6 +170,17 @@ public final class Wait implements AutoCloseable {
         }
         scope().checkOpen(); // before the caller takes a lock for a window that was closed, and perhaps opened again
         return !slept && review(false); // after a sleep, the next arming reviews
+    }
+
+    @SuppressWarnings("ThreadPriorityCheck") // a yield is only a cheaper first try at sleeping
+    private void offerCpu() {
+        long start = System.nanoTime();
+        if (yieldGuard.allows(start)) {
+            Thread.yield();
+            yieldGuard.noteYield(start, System.nanoTime());
+        } else {
+            yields = 0;
+        }
     }
 
     private boolean review(boolean due) {
