@@ -30,7 +30,7 @@ public final class WaitPolicy {
 
     /**
      * Returns the policy that spins, then yields, the given numbers of times, and then sleeps until woken. Like
-     * {@link #ADAPTIVE}, it leaves out the yields while they lose whole time slices to busy threads.
+     * {@link #ADAPTIVE}, it leaves out the yields while they lose time slices to threads outside the job.
      *
      * @throws RmaException of class {@code ARG} if a number is negative
      */

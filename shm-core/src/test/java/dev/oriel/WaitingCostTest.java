@@ -24,8 +24,9 @@ class WaitingCostTest {
 
     @Test
     void ranksThatWaitAtAFenceOrForALockUseUnderTwoPercentOfACore() {
-        Ranks.run(3, comm -> {
-            try (Window fenced = Window.allocate(comm, Long.BYTES, 1);
+        Ranks.run(3, pool -> {
+            try (Communicator comm = withDefaultPolicy(pool);
+                    Window fenced = Window.allocate(comm, Long.BYTES, 1);
                     Window locked = Window.allocate(comm, Long.BYTES, 1)) {
                 keepWaiting(comm, fenced, locked, Duration.ofMillis(200)); // loads and links the sleeping path
 
@@ -57,8 +58,9 @@ class WaitingCostTest {
     @ParameterizedTest
     @ValueSource(ints = {2, 3, 8, 16})
     void roundsBurnNoSchedulerSlicesWhenRanksOutnumberCores(int size) {
-        Ranks.run(size, comm -> {
-            try (Window fenced = Window.allocate(comm, Long.BYTES, 1);
+        Ranks.run(size, pool -> {
+            try (Communicator comm = withDefaultPolicy(pool);
+                    Window fenced = Window.allocate(comm, Long.BYTES, 1);
                     Window locked = Window.allocate(comm, Long.BYTES, 1)) {
                 Duration fences = cpuTimeOf(() -> {
                     for (int round = 0; round < ROUNDS; round++) {
@@ -81,5 +83,9 @@ class WaitingCostTest {
                 assertThat(locks.dividedBy(ROUNDS)).isLessThan(SLICE.dividedBy(4));
             }
         });
+    }
+
+    private static Communicator withDefaultPolicy(Communicator pool) {
+        return Communicator.join(pool.jobName() + "-adaptive", pool.rank(), pool.size());
     }
 }

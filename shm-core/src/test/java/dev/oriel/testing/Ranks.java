@@ -1,7 +1,9 @@
 package dev.oriel.testing;
 
 import dev.oriel.Communicator;
+import dev.oriel.JobOptions;
 import dev.oriel.RankFailedException;
+import dev.oriel.WaitPolicy;
 import dev.oriel.launch.Launcher;
 import dev.oriel.launch.RunningJob;
 import java.io.Serializable;
@@ -112,7 +114,11 @@ public final class Ranks {
 
     private static <T> Peer.Task<T> task(String job, int rank, int size, RankFunction<T> function) {
         return () -> {
-            try (Communicator comm = Communicator.join(job, rank, size)) {
+            // Crowded ranks yield by default, and would lose a time slice to the other tests each time.
+            JobOptions options = size > Runtime.getRuntime().availableProcessors()
+                    ? JobOptions.defaults().withWaitPolicy(WaitPolicy.SLEEP)
+                    : JobOptions.defaults();
+            try (Communicator comm = Communicator.join(job, rank, size, options)) {
                 return function.apply(comm);
             }
         };

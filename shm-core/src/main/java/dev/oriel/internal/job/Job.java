@@ -97,8 +97,11 @@ public final class Job implements WaitScope {
 
     /** Returns how many busy pauses a wait begins with. */
     public long spins() {
-        boolean crowded = Memory.getInt(file.field(JobLayout.CROWDED_OFFSET)) != 0;
-        return crowded ? backoff().crowdedSpins() : backoff().spins();
+        return isCrowded() ? backoff().crowdedSpins() : backoff().spins();
+    }
+
+    boolean isCrowded() {
+        return Memory.getInt(file.field(JobLayout.CROWDED_OFFSET)) != 0;
     }
 
     /** Returns whether nothing is left of that incarnation that could still write to shared memory. */

@@ -174,6 +174,10 @@ public final class Wait implements AutoCloseable {
 
     @SuppressWarnings("ThreadPriorityCheck") // a yield is only a cheaper first try at sleeping
     private void offerCpu() {
+        if (scope().job().isCrowded()) { // the slice goes to a rank, perhaps the one that is awaited
+            Thread.yield();
+            return;
+        }
         long start = System.nanoTime();
         if (yieldGuard.allows(start)) {
             Thread.yield();
