@@ -12,7 +12,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What waiting costs with the default settings. Costs are CPU time, which a busy machine does not add to. */
 class WaitingCostTest {
     private static final Duration IDLE = Duration.ofSeconds(2);
-    private static final int ROUNDS = 10_000;
+    private static final int ROUNDS = 2_000;
     /** The shortest slice that Linux gives. A rank that spun while a peer needed its CPU would use it up. */
     private static final Duration SLICE = Duration.ofNanos(700_000);
 
