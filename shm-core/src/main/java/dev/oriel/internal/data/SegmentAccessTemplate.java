@@ -67,7 +67,7 @@ final class SegmentAccessTemplate extends SegmentAccess {
             long offsetStep,
             long bytes,
             long count) {
-        MemorySegment known = inRegisters(segment);
+        MemorySegment known = KIND.cast(segment);
         long to = address;
         long from = offset;
         if (bytes == Long.BYTES) {
@@ -94,7 +94,7 @@ final class SegmentAccessTemplate extends SegmentAccess {
             long offsetStep,
             long bytes,
             long count) {
-        MemorySegment known = inRegisters(segment);
+        MemorySegment known = KIND.cast(segment);
         long from = address;
         long to = offset;
         if (bytes == Long.BYTES) {
@@ -110,16 +110,5 @@ final class SegmentAccessTemplate extends SegmentAccess {
                 get(from, segment, to, bytes);
             }
         }
-    }
-
-    /**
-     * C2 reloads a heap segment's fields after every access, which more than doubles the time of a strided loop. It
-     * never allocates this slice, and keeps its fields in registers. A native segment needs none, and its slice might
-     * be allocated, since its class has a subclass.
-     */
-    private static MemorySegment inRegisters(MemorySegment segment) {
-        return KIND == SegmentKind.NATIVE
-                ? KIND.cast(segment)
-                : KIND.cast(segment).asSlice(0);
     }
 }
