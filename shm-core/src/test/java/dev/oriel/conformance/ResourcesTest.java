@@ -20,7 +20,6 @@ import dev.oriel.Group;
 import dev.oriel.Op;
 import dev.oriel.Window;
 import dev.oriel.testing.Peer;
-import dev.oriel.testing.Ranks;
 import dev.oriel.testing.Sandbox;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -34,6 +33,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -64,7 +65,20 @@ class ResourcesTest {
     @ParameterizedTest
     @CsvSource({"SHARED, 10000", "IN_PLACE, 1000", "SEPARATE, 1000", "DYNAMIC, 1000", "NAMED, 1000"})
     void roundsOfCreateAndFreeLeaveMappingsDescriptorsAndFilesAsTheyWere(Exposure.Kind kind, int rounds) {
-        Ranks.run(2, Duration.ofMinutes(3), comm -> {
+        String job = Sandbox.newJobName();
+        // Fresh JVMs: in pooled ones, blank ranges would fall into the gaps that other tests have left, and not merge.
+        try (Peer first = Peer.start();
+                Peer second = Peer.start()) {
+            CompletableFuture.allOf(
+                            first.submitAction(() -> createAndFree(job, 0, kind, rounds)),
+                            second.submitAction(() -> createAndFree(job, 1, kind, rounds)))
+                    .orTimeout(3, TimeUnit.MINUTES)
+                    .join();
+        }
+    }
+
+    private static void createAndFree(String job, int rank, Exposure.Kind kind, int rounds) throws IOException {
+        try (Communicator comm = Communicator.join(job, rank, 2)) {
             createAndFree(comm, kind);
             Holdings before = Holdings.of(comm);
             int mappingsBefore = mappings().size();
@@ -77,7 +91,7 @@ class ResourcesTest {
             assertThat(most - mappingsBefore)
                     .as("more mappings, the JVM's own included")
                     .isLessThan(100);
-        });
+        }
     }
 
     private static void createAndFree(Communicator comm, Exposure.Kind kind) {
