@@ -1,0 +1,92 @@
+package dev.oriel.ipc;
+
+import static dev.oriel.ipc.Messages.SMALL_RING;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.oriel.Communicator;
+import dev.oriel.Group;
+import dev.oriel.LockAbandonedException;
+import dev.oriel.SharedLock;
+import dev.oriel.Window;
+import dev.oriel.testing.Sandbox;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+
+/** Opens what release 0.1.0 has stored. The program that wrote it lies beside it. */
+@EnabledOnOs(architectures = "amd64", disabledReason = "the stored job has x86-64's page size")
+@Timeout(60)
+class StoredChannelsTest {
+    private static final Path STORED = Path.of("src/test/golden/channels-v1/market.oriel");
+
+    private final String job = Sandbox.newJobName();
+    private final Communicator[] ranks = new Communicator[3];
+
+    @BeforeEach
+    void enterACopy() throws IOException {
+        Path folder = Files.createDirectory(
+                Sandbox.directory().resolve(job + ".oriel"),
+                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+        try (Stream<Path> files = Files.list(STORED)) {
+            for (Path file : files.toList()) {
+                Files.copy(file, folder.resolve(file.getFileName()));
+            }
+        }
+        Arrays.setAll(ranks, rank -> Communicator.open(job, rank, ranks.length));
+    }
+
+    @AfterEach
+    void leave() {
+        Arrays.stream(ranks).forEach(Communicator::close);
+    }
+
+    private void assertGoesOnWhereItStopped(Channel channel) {
+        Receiver receiver = channel.openReceiver(ranks[1]);
+        Messages.expect(receiver, 30, 37);
+        assertThat(Messages.poll(receiver)).isEmpty();
+        Messages.send(channel.openSender(ranks[0]), 37, 42);
+        Messages.expect(receiver, 37, 42);
+        assertThat(receiver.missed()).isZero();
+    }
+
+    @Test
+    void oneToOneDeliversWhatWasUnreadButNotTheOpenClaim() {
+        assertGoesOnWhereItStopped(Channel.oneToOne("one-to-one", 0, 1).withCapacity(SMALL_RING));
+    }
+
+    @Test
+    void oneToManyDeliversWhatWasUnread() {
+        assertGoesOnWhereItStopped(Channel.oneToMany("one-to-many", 0).withCapacity(SMALL_RING));
+    }
+
+    @Test
+    void manyToOneDeliversWhatEachSenderHadCommitted() {
+        Channel channel = Channel.manyToOne("many-to-one", Group.of(0, 2), 1).withCapacity(SMALL_RING);
+        Messages.send(channel.openSender(ranks[2]), 103, 105);
+        assertThat(Messages.poll(channel.openReceiver(ranks[1])))
+                .containsExactly(30L, 31L, 32L, 33L, 34L, 35L, 36L, 100L, 101L, 102L, 103L, 104L);
+    }
+
+    @Test
+    void sharedLocksStayAbandonedAndADeadReaderIsDropped() {
+        Window window = Window.open(ranks[0], "locks", 256, 8);
+        for (SharedLock lock : List.of(window.sharedLock(0, 0), window.sharedLock(0, 8))) {
+            assertThatThrownBy(lock.readLock()::lock).isInstanceOf(LockAbandonedException.class);
+            lock.recover();
+            lock.markConsistent();
+            lock.writeLock().unlock();
+            assertThat(lock.readLock().tryLock()).isTrue();
+        }
+        assertThat(window.sharedLock(0, 16).writeLock().tryLock()).isTrue();
+    }
+}
