@@ -5,6 +5,6 @@ module dev.oriel.affinity {
 
     exports dev.oriel.affinity;
 
-    provides dev.oriel.internal.spi.RankBinder with
+    provides dev.oriel.internal.launch.RankBinder with
             dev.oriel.affinity.internal.Binder;
 }

@@ -10,6 +10,6 @@ module dev.oriel.ipc {
 
     exports dev.oriel.ipc;
 
-    provides dev.oriel.internal.spi.Tracer with
+    provides dev.oriel.internal.trace.Tracer with
             dev.oriel.ipc.journal.ChronicleTracer;
 }

@@ -1,5 +1,5 @@
 /** One-sided communication between JVM processes on one Linux host. Start at {@link dev.oriel}. */
-@SuppressWarnings("module") // the modules that the qualified export names are built after this one
+@SuppressWarnings("module") // the modules that the qualified exports name are built after this one
 module dev.oriel {
     requires static transitive org.jspecify;
     requires static jdk.compiler;
@@ -11,7 +11,13 @@ module dev.oriel {
     exports dev.oriel.internal.spi to
             dev.oriel.affinity,
             dev.oriel.ipc;
+    exports dev.oriel.internal.launch to
+            dev.oriel.affinity;
+    exports dev.oriel.internal.memory to
+            dev.oriel.ipc;
+    exports dev.oriel.internal.trace to
+            dev.oriel.ipc;
 
-    uses dev.oriel.internal.spi.RankBinder;
-    uses dev.oriel.internal.spi.Tracer;
+    uses dev.oriel.internal.launch.RankBinder;
+    uses dev.oriel.internal.trace.Tracer;
 }

@@ -1,6 +1,8 @@
 package dev.oriel;
 
+import dev.oriel.internal.alloc.PoolStrategy;
 import dev.oriel.internal.alloc.Strategies;
+import java.util.Objects;
 import java.util.function.LongFunction;
 
 /**
@@ -12,7 +14,7 @@ import java.util.function.LongFunction;
  */
 public interface AllocationStrategy {
     /** What {@link #allocate} returns when the block does not fit. The allocator then tries another pool, or grows. */
-    long NO_ROOM = -1;
+    long NO_ROOM = PoolStrategy.NO_ROOM;
 
     /**
      * Finds room for a block.
@@ -34,6 +36,21 @@ public interface AllocationStrategy {
      * @throws RmaException {@link ErrorClass#ARG} if the name is blank or taken
      */
     static void register(String name, LongFunction<? extends AllocationStrategy> factory) {
-        Strategies.register(name, factory);
+        Objects.requireNonNull(factory, "factory");
+        Strategies.register(name, capacity -> {
+            AllocationStrategy strategy =
+                    Objects.requireNonNull(factory.apply(capacity), "A strategy's factory returned null");
+            return new PoolStrategy() {
+                @Override
+                public long allocate(long bytes, long alignment) {
+                    return strategy.allocate(bytes, alignment);
+                }
+
+                @Override
+                public void free(long offset, long bytes) {
+                    strategy.free(offset, bytes);
+                }
+            };
+        });
     }
 }

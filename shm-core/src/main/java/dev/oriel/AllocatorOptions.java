@@ -2,7 +2,7 @@ package dev.oriel;
 
 import dev.oriel.internal.alloc.Allocator;
 import dev.oriel.internal.alloc.Strategies;
-import dev.oriel.internal.job.Settings;
+import dev.oriel.internal.config.Settings;
 import org.jspecify.annotations.Nullable;
 
 /** How a {@link SharedAllocator} gets and divides its memory. Immutable: each {@code with} method returns a copy. */

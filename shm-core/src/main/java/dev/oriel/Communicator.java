@@ -1,21 +1,24 @@
 package dev.oriel;
 
-import dev.oriel.internal.alloc.Heap;
 import dev.oriel.internal.collective.Call;
 import dev.oriel.internal.collective.Collectives;
 import dev.oriel.internal.collective.Derivation;
 import dev.oriel.internal.collective.Meeting;
 import dev.oriel.internal.collective.Repair;
+import dev.oriel.internal.config.Settings;
 import dev.oriel.internal.job.JobRequest.Entry;
-import dev.oriel.internal.job.Patience;
-import dev.oriel.internal.job.Settings;
 import dev.oriel.internal.launch.Placement;
+import dev.oriel.internal.memory.Lifetime.Guard;
+import dev.oriel.internal.wait.Deadline;
+import dev.oriel.internal.window.ApiAccess;
+import dev.oriel.internal.window.WindowEngine;
+import dev.oriel.internal.window.WindowFactory;
 import java.lang.foreign.MemorySegment;
-import java.lang.ref.Reference;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,25 +39,39 @@ public final class Communicator implements AutoCloseable {
     private static @Nullable Placement placement;
     private static @Nullable Communicator launched;
 
-    private final Stay stay;
+    static {
+        ApiAccess.provide(new ApiAccess() {
+            @Override
+            public WindowFactory windowsOf(Object communicator) {
+                return ((Communicator) communicator).windows();
+            }
+
+            @Override
+            public WindowEngine engineOf(Object window) {
+                return ((Window) window).engine();
+            }
+        });
+    }
+
+    private final JobContext context;
     private final Meeting meeting;
     private final Collectives collectives;
     private final Repair repair;
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile ErrorHandler errorHandler;
 
-    private Communicator(Stay stay, Meeting meeting, Repair repair, ErrorHandler errorHandler) {
-        this.stay = stay;
+    private Communicator(JobContext context, Meeting meeting, Repair repair, ErrorHandler errorHandler) {
+        this.context = context;
         this.meeting = meeting;
         this.repair = repair;
         this.errorHandler = errorHandler;
         collectives = new Collectives(meeting);
     }
 
-    private static Communicator enter(String job, int rank, int size, JobOptions options, Entry entry) {
-        Stay stay = Stay.begin(options.request(job, rank, size, entry));
-        Meeting meeting = Meeting.ofJob(stay.job());
-        return new Communicator(stay, meeting, new Repair(meeting), stay.initialHandler());
+    private static Communicator enterJob(String job, int rank, int size, JobOptions options, Entry entry) {
+        JobContext context = JobContext.begin(options.request(job, rank, size, entry));
+        Meeting meeting = Meeting.ofJob(context.job());
+        return new Communicator(context, meeting, new Repair(meeting), context.initialHandler());
     }
 
     /**
@@ -80,11 +97,11 @@ public final class Communicator implements AutoCloseable {
      * it is the same as {@link #world()}, and it blocks and throws likewise.
      */
     public static synchronized Communicator node() {
-        if (launched != null && launched.stay.extend()) {
-            return new Communicator(launched.stay, launched.meeting, launched.repair, launched.errorHandler);
+        if (launched != null && launched.context.extend()) {
+            return new Communicator(launched.context, launched.meeting, launched.repair, launched.errorHandler);
         }
         Placement here = placement();
-        launched = enter(here.job(), here.rank(), here.size(), JobOptions.defaults(), Entry.LAUNCHED);
+        launched = enterJob(here.job(), here.rank(), here.size(), JobOptions.defaults(), Entry.LAUNCHED);
         return launched;
     }
 
@@ -111,7 +128,7 @@ public final class Communicator implements AutoCloseable {
      *     NO_MEM} if the job's files cannot be used
      */
     public static Communicator join(String job, int rank, int size, JobOptions options) {
-        return enter(job, rank, size, options, Entry.JOIN);
+        return enterJob(job, rank, size, options, Entry.JOIN);
     }
 
     /** As {@link #open(String, int, int, JobOptions)}, with the default options. */
@@ -128,7 +145,7 @@ public final class Communicator implements AutoCloseable {
      * @throws RmaException as {@link #join(String, int, int, JobOptions) join} does
      */
     public static Communicator open(String job, int rank, int size, JobOptions options) {
-        return enter(job, rank, size, options, Entry.OPEN);
+        return enterJob(job, rank, size, options, Entry.OPEN);
     }
 
     /**
@@ -155,12 +172,12 @@ public final class Communicator implements AutoCloseable {
 
     /** Returns the job's name. */
     public String jobName() {
-        return stay.job().folder().name();
+        return context.job().folder().name();
     }
 
     /** Returns whether this process created the job, rather than entering one that existed. */
     public boolean createdJob() {
-        return stay.job().isCreator();
+        return context.job().isCreator();
     }
 
     /**
@@ -168,68 +185,56 @@ public final class Communicator implements AutoCloseable {
      * come back. A stopped, paused or slow rank is never among them.
      */
     public Group failedRanks() {
-        try {
-            return meeting().members().dead();
+        try (Guard _ = enter()) {
+            return meeting.members().dead();
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
     /** Blocks until all ranks have called it. Collective. */
     public void barrier() {
-        try {
-            collectives().barrier();
+        try (Guard _ = enter()) {
+            collectives.barrier();
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
     /** Returns the root's value. Collective. */
     public long broadcastLong(int root, long value) {
-        try {
-            return collectives().broadcast(Call.BROADCAST_LONG, root, value);
+        try (Guard _ = enter()) {
+            return collectives.broadcast(Call.BROADCAST_LONG, root, value);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
     /** Returns the root's value. Collective. */
     public double broadcastDouble(int root, double value) {
-        try {
+        try (Guard _ = enter()) {
             long bits = Double.doubleToRawLongBits(value);
-            return Double.longBitsToDouble(collectives().broadcast(Call.BROADCAST_DOUBLE, root, bits));
+            return Double.longBitsToDouble(collectives.broadcast(Call.BROADCAST_DOUBLE, root, bits));
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
     /** Copies the root's buffer into the others' buffers, which have the same size. Collective. */
     public void broadcast(int root, MemorySegment buffer) {
-        try {
-            collectives().broadcast(root, buffer);
+        try (Guard _ = enter()) {
+            collectives.broadcast(root, buffer);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
     /** Returns all ranks' values, combined. Collective. */
     public long allReduceLong(long value, Op op) {
-        try {
-            return collectives().allReduceLong(value, Datatype.LONG.map(), op);
+        try (Guard _ = enter()) {
+            return collectives.allReduceLong(value, Datatype.LONG.map(), op);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -238,12 +243,10 @@ public final class Communicator implements AutoCloseable {
      * Collective.
      */
     public double allReduceDouble(double value, Op op) {
-        try {
-            return collectives().allReduceDouble(value, Datatype.DOUBLE.map(), op);
+        try (Guard _ = enter()) {
+            return collectives.allReduceDouble(value, Datatype.DOUBLE.map(), op);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -256,46 +259,38 @@ public final class Communicator implements AutoCloseable {
      *     receive} is too short, {@code BUFFER} if the two overlap in part
      */
     public void reduce(int root, MemorySegment send, MemorySegment receive, Datatype element, Op op) {
-        try {
-            collectives().reduce(Call.REDUCE, root, send, receive, element.map(), op);
+        try (Guard _ = enter()) {
+            collectives.reduce(Call.REDUCE, root, send, receive, element.map(), op);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
     /** As {@link #reduce}, and every rank receives the result. Collective. */
     public void allReduce(MemorySegment send, MemorySegment receive, Datatype element, Op op) {
-        try {
-            collectives().reduce(Call.ALL_REDUCE, 0, send, receive, element.map(), op);
+        try (Guard _ = enter()) {
+            collectives.reduce(Call.ALL_REDUCE, 0, send, receive, element.map(), op);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
     /** Returns all ranks' values, by rank. Collective. */
     public long[] allGatherLong(long value) {
-        try {
-            return collectives().allGather(Call.ALL_GATHER_LONG, value);
+        try (Guard _ = enter()) {
+            return collectives.allGather(Call.ALL_GATHER_LONG, value);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
     /** Returns all ranks' values, by rank. Collective. */
     public double[] allGatherDouble(double value) {
-        try {
-            long[] bits = collectives().allGather(Call.ALL_GATHER_DOUBLE, Double.doubleToRawLongBits(value));
+        try (Guard _ = enter()) {
+            long[] bits = collectives.allGather(Call.ALL_GATHER_DOUBLE, Double.doubleToRawLongBits(value));
             return Arrays.stream(bits).mapToDouble(Double::longBitsToDouble).toArray();
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -307,23 +302,19 @@ public final class Communicator implements AutoCloseable {
      *     overlaps it and is not this rank's place in it
      */
     public void gather(int root, MemorySegment send, MemorySegment receive) {
-        try {
-            collectives().gather(Call.GATHER, root, send, receive);
+        try (Guard _ = enter()) {
+            collectives.gather(Call.GATHER, root, send, receive);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
     /** As {@link #gather}, and every rank receives the result. Collective. */
     public void allGather(MemorySegment send, MemorySegment receive) {
-        try {
-            collectives().gather(Call.ALL_GATHER, 0, send, receive);
+        try (Guard _ = enter()) {
+            collectives.gather(Call.ALL_GATHER, 0, send, receive);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -332,13 +323,7 @@ public final class Communicator implements AutoCloseable {
      * Collective.
      */
     public Communicator split(int color, int key) {
-        try {
-            return derived(Derivation.split(meeting(), color, key));
-        } catch (RmaException e) {
-            throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
-        }
+        return derive(() -> Derivation.split(meeting, color, key));
     }
 
     /** Returns a communicator of the same ranks, whose collective calls are independent of this one's. Collective. */
@@ -355,33 +340,23 @@ public final class Communicator implements AutoCloseable {
      * @throws RmaException on all ranks if one of them cannot enter the new communicator; they may call it again
      */
     public Communicator shrink() {
-        try {
-            checkOpen();
-            return derived(repair.shrink());
-        } catch (RmaException e) {
-            throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
-        }
+        return derive(repair::shrink);
     }
 
     /**
      * Makes collective calls, fences and PSCW work again after ranks have been restarted. Collective over all ranks of
      * the job, and blocks until the dead ones are back and have called it too. Ranks that wait for the caller get a
      * {@link RankFailedException}, as with {@link #shrink}. Fence and PSCW epochs on this communicator's windows end;
-     * locks stay.
+     * locks context.
      *
      * @throws RmaException of class {@code TIMEOUT}, after which the rank must call this again, or {@code shrink};
      *     {@code COMM} if this is a derived communicator
      */
     public void restore(Duration timeout) {
-        try {
-            checkOpen();
-            repair.restore(Patience.nanos(timeout));
+        try (Guard _ = enter()) {
+            repair.restore(Deadline.nanos(timeout));
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -392,28 +367,23 @@ public final class Communicator implements AutoCloseable {
      * @throws RmaException as {@link AllocatorOptions#defaults()} does
      */
     public SharedAllocator allocator() {
-        try {
-            checkOpen();
-            return stay.allocator();
+        try (Guard _ = enter()) {
+            return context.allocator(this);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
     /** Returns a further allocator, which is closed at the latest when the rank leaves the job. */
     public SharedAllocator newAllocator(AllocatorOptions options) {
-        try {
-            return new SharedAllocator(heap(), options);
+        try (Guard _ = enter()) {
+            return new SharedAllocator(context.heap(), options, this::reported);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
-    /** Returns the handler of this communicator's errors, and of errors in creating windows on it. */
+    /** Returns the handler of this communicator's errors, and of those of its allocators, halos and channels. */
     public ErrorHandler errorHandler() {
         return errorHandler;
     }
@@ -433,9 +403,9 @@ public final class Communicator implements AutoCloseable {
 
     void abort(int code, boolean wholeJob) {
         int[] ranks = wholeJob
-                ? IntStream.range(0, stay.job().size()).toArray()
+                ? IntStream.range(0, context.job().size()).toArray()
                 : meeting.members().jobRanks();
-        stay.job().abort(ranks, code);
+        context.job().abort(ranks, code);
     }
 
     /**
@@ -450,9 +420,9 @@ public final class Communicator implements AutoCloseable {
             return;
         }
         if (meeting.members().isWholeJob()) {
-            stay.end();
+            context.end();
         } else {
-            meeting.close();
+            meeting.lifetime().close();
         }
     }
 
@@ -462,37 +432,47 @@ public final class Communicator implements AutoCloseable {
         return "rank " + rank() + " of " + size() + " in job \"" + jobName() + "\"";
     }
 
-    private Communicator derived(Meeting child) {
-        return new Communicator(stay, child, new Repair(child), errorHandler);
-    }
-
-    private void checkOpen() {
-        if (closed.get()) {
-            throw Meeting.closedError();
+    /** A communicator that has been made is returned even if this one has closed, since peers will wait on it. */
+    private Communicator derive(Supplier<Meeting> maker) {
+        try {
+            Guard guard = enter();
+            try {
+                Meeting child = maker.get();
+                return new Communicator(context, child, new Repair(child), errorHandler);
+            } finally {
+                guard.release();
+            }
+        } catch (RmaException e) {
+            throw handled(e);
         }
-        meeting.checkOpen();
     }
 
-    private Collectives collectives() {
-        checkOpen();
-        return collectives;
+    private Guard enter() {
+        checkHandle();
+        return meeting.lifetime().enter();
     }
 
-    Meeting meeting() {
-        checkOpen();
-        return meeting;
+    /** Other handles on a launched job may keep its lifetime open. */
+    private void checkHandle() {
+        if (closed.get()) {
+            throw meeting.lifetime().closedError();
+        }
     }
 
-    Heap heap() {
-        checkOpen();
-        return stay.heap();
+    WindowFactory windows() {
+        checkHandle();
+        return new WindowFactory(meeting, context.heap());
     }
 
     ErrorHandler initialHandler() {
-        return stay.initialHandler();
+        return context.initialHandler();
     }
 
-    RmaException handled(RmaException error) {
+    RmaException handled(RmaException met) {
+        return reported(meeting.lifetime().explain(met));
+    }
+
+    RmaException reported(RmaException error) {
         errorHandler.handle(this, null, error);
         return error;
     }

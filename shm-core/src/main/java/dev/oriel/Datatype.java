@@ -1,8 +1,8 @@
 package dev.oriel;
 
-import dev.oriel.internal.data.Element;
-import dev.oriel.internal.data.TypeMap;
-import dev.oriel.internal.data.TypeMaps;
+import dev.oriel.internal.datatype.Element;
+import dev.oriel.internal.datatype.TypeMap;
+import dev.oriel.internal.datatype.TypeMaps;
 import java.util.Arrays;
 
 /**

@@ -3,7 +3,9 @@ package dev.oriel;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sees each error of a communicator or a window once, on the calling thread, before it is thrown. If the handler
+ * Sees each {@link RmaException} once, on the calling thread, before it is thrown. A call on a window, or on one of its
+ * {@link SharedLock}s, goes to the window's handler. A call on a communicator, or on anything else that was made from
+ * one, goes to the communicator's: allocators, halos, channels, and the calls that create them. If the handler
  * returns, the error is thrown all the same: a call that failed has no result to give.
  *
  * <p>Each communicator and window starts with the handler that {@code ORIEL_ERROR_HANDLER} names: {@code throw}, the
@@ -24,7 +26,7 @@ public interface ErrorHandler {
      * Handles an error.
      *
      * @param communicator the communicator of the call, or of its window
-     * @param window the window of the call, or null if the call was on the communicator or was to create a window
+     * @param window the window of the call, or null if this is the communicator's handler
      * @param error what is about to be thrown
      */
     void handle(Communicator communicator, @Nullable Window window, RmaException error);

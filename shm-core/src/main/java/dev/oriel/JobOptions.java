@@ -1,8 +1,8 @@
 package dev.oriel;
 
+import dev.oriel.internal.config.Settings;
 import dev.oriel.internal.job.JobFolder;
 import dev.oriel.internal.job.JobRequest;
-import dev.oriel.internal.job.Settings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;

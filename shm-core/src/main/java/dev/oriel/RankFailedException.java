@@ -1,7 +1,5 @@
 package dev.oriel;
 
-import dev.oriel.internal.launch.RankMain;
-import dev.oriel.internal.spi.Trace;
 import java.io.Serial;
 
 /** A call depends on ranks that have died, have left, or have closed the window without making their own call. */
@@ -12,17 +10,10 @@ public class RankFailedException extends RmaException {
     /** The ranks to blame. */
     private final int[] ranks;
 
-    /**
-     * Creates an exception of class {@link ErrorClass#PROC_FAILED} that blames {@code ranks}. If this process then
-     * fails, its launcher first looks for the cause in another rank.
-     */
+    /** Creates an exception of class {@link ErrorClass#PROC_FAILED} that blames {@code ranks}. */
     public RankFailedException(Group ranks, String message) {
         super(ErrorClass.PROC_FAILED, message);
         this.ranks = ranks.toArray();
-        RankMain.notePeerFailure();
-        if (Trace.ON) {
-            Trace.failure();
-        }
     }
 
     /** Returns the ranks to blame, numbered as in the communicator of the call. */

@@ -5,6 +5,7 @@ import dev.oriel.internal.alloc.Heap;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SegmentAllocator;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 
 /**
  * Hands out memory that other ranks can map, so that a window exposes it without a copy: {@code MPI_Alloc_mem}.
@@ -13,12 +14,16 @@ import java.util.Objects;
  * Nothing is created until the first block or {@link #reserve}.
  *
  * <p>All methods are local and thread-safe, and none waits for another rank. Once the allocator is closed, those that
- * would change it throw {@link RmaException} with {@link ErrorClass#ARG}.
+ * would change it throw {@link RmaException} with {@link ErrorClass#ARG}. Errors go to the handler of the communicator
+ * that the allocator first came from.
  */
 public final class SharedAllocator implements SegmentAllocator, AutoCloseable {
     private final Allocator allocator;
 
-    SharedAllocator(Heap heap, AllocatorOptions options) {
+    private final UnaryOperator<RmaException> handled;
+
+    SharedAllocator(Heap heap, AllocatorOptions options, UnaryOperator<RmaException> handled) {
+        this.handled = handled;
         allocator = heap.newAllocator(options.policy());
     }
 
@@ -30,12 +35,16 @@ public final class SharedAllocator implements SegmentAllocator, AutoCloseable {
      */
     @Override
     public MemorySegment allocate(long byteSize, long byteAlignment) {
-        return allocator.allocate(byteSize, byteAlignment, "");
+        return allocate(byteSize, byteAlignment, "");
     }
 
     /** As {@link #allocate(long, long)}, with a label for the trace, error messages and the leak report. */
     public MemorySegment allocate(long byteSize, long byteAlignment, String label) {
-        return allocator.allocate(byteSize, byteAlignment, Objects.requireNonNull(label, "label"));
+        try {
+            return allocator.allocate(byteSize, byteAlignment, Objects.requireNonNull(label, "label"));
+        } catch (RmaException e) {
+            throw handled.apply(e);
+        }
     }
 
     /**
@@ -46,7 +55,11 @@ public final class SharedAllocator implements SegmentAllocator, AutoCloseable {
      *     a window
      */
     public void free(MemorySegment block) {
-        allocator.free(block);
+        try {
+            allocator.free(block);
+        } catch (RmaException e) {
+            throw handled.apply(e);
+        }
     }
 
     /**
@@ -55,7 +68,11 @@ public final class SharedAllocator implements SegmentAllocator, AutoCloseable {
      * @throws RmaException {@link ErrorClass#BASE}, having freed nothing, if a window still exposes a block
      */
     public void reset() {
-        allocator.reset();
+        try {
+            allocator.reset();
+        } catch (RmaException e) {
+            throw handled.apply(e);
+        }
     }
 
     /**
@@ -66,12 +83,20 @@ public final class SharedAllocator implements SegmentAllocator, AutoCloseable {
      *     the size is negative
      */
     public void reserve(long bytes) {
-        allocator.reserve(bytes);
+        try {
+            allocator.reserve(bytes);
+        } catch (RmaException e) {
+            throw handled.apply(e);
+        }
     }
 
     /** Gives the memory of every page that holds no block back to the system, and returns how many bytes that was. */
     public long trim() {
-        return allocator.trim();
+        try {
+            return allocator.trim();
+        } catch (RmaException e) {
+            throw handled.apply(e);
+        }
     }
 
     /** Returns whether the allocator has been used, and not closed since. */

@@ -1,12 +1,12 @@
 package dev.oriel;
 
-import dev.oriel.internal.job.Wait;
-import dev.oriel.internal.spi.Trace;
-import dev.oriel.internal.spi.TraceEvent;
+import dev.oriel.internal.memory.Lifetime;
+import dev.oriel.internal.memory.Lifetime.Guard;
 import dev.oriel.internal.sync.LockLayout;
 import dev.oriel.internal.sync.ThreadLocks;
-import dev.oriel.internal.window.OpenWindow;
-import java.lang.ref.Reference;
+import dev.oriel.internal.trace.Trace;
+import dev.oriel.internal.trace.TraceEvent;
+import dev.oriel.internal.wait.Wait;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
@@ -23,12 +23,12 @@ import java.util.concurrent.locks.ReadWriteLock;
  *
  * <p>Holding it opens no epoch: use the window's segments, or {@link Window#lockAll()} once. A writer may take the read
  * lock. A reader that would wait for the write lock with no time-out, and a thread that releases what it does not hold,
- * get an {@link IllegalMonitorStateException}. There are no conditions, and errors bypass the window's handler. No
- * call is collective.
+ * get an {@link IllegalMonitorStateException}. There are no conditions. An {@link RmaException} goes to the window's
+ * error handler. No call is collective.
  */
 public final class SharedLock implements ReadWriteLock {
-    /** Keeps the lock's address mapped. */
-    private final OpenWindow window;
+    private final Window window;
+    private final Lifetime lifetime;
 
     private final ThreadLocks locks;
     private final int target;
@@ -37,12 +37,13 @@ public final class SharedLock implements ReadWriteLock {
     private final Lock readLock = new Side(false);
     private final Lock writeLock = new Side(true);
 
-    SharedLock(OpenWindow window, int target, long disp, long address) {
+    SharedLock(Window window, int target, long disp, long address) {
         this.window = window;
         this.target = target;
         this.disp = disp;
         this.address = address;
-        locks = window.threadLocks();
+        lifetime = window.engine().lifetime();
+        locks = window.engine().threadLocks();
     }
 
     /** Returns how many bytes a lock takes in a window of so many ranks: 32, and 4 for each rank, rounded up to 8. */
@@ -73,13 +74,13 @@ public final class SharedLock implements ReadWriteLock {
      * @throws RmaException of class {@code INTERRUPTED} if the thread is interrupted
      */
     public void recover() {
-        try {
+        try (Guard _ = lifetime.enter()) {
             locks.recover(address, target);
             if (Trace.ON) {
                 trace(TraceEvent.LOCK_EXCLUSIVE);
             }
-        } finally {
-            Reference.reachabilityFence(window);
+        } catch (RmaException e) {
+            throw window.handled(e);
         }
     }
 
@@ -89,10 +90,10 @@ public final class SharedLock implements ReadWriteLock {
      * @throws IllegalMonitorStateException unless this thread holds the write lock
      */
     public void markConsistent() {
-        try {
+        try (Guard _ = lifetime.enter()) {
             locks.markConsistent(address);
-        } finally {
-            Reference.reachabilityFence(window);
+        } catch (RmaException e) {
+            throw window.handled(e);
         }
     }
 
@@ -102,18 +103,18 @@ public final class SharedLock implements ReadWriteLock {
      * @throws IllegalMonitorStateException unless this thread holds the write lock
      */
     public void abandon() {
-        try {
+        try (Guard _ = lifetime.enter()) {
             if (Trace.ON) {
                 trace(TraceEvent.UNLOCK);
             }
             locks.abandon(address);
-        } finally {
-            Reference.reachabilityFence(window);
+        } catch (RmaException e) {
+            throw window.handled(e);
         }
     }
 
     private void trace(TraceEvent event) {
-        window.trace().mark(event, target, disp);
+        window.engine().trace().mark(event, target, disp);
     }
 
     private final class Side implements Lock {
@@ -124,9 +125,9 @@ public final class SharedLock implements ReadWriteLock {
         }
 
         private boolean acquire(long timeoutNanos, boolean interruptible) {
-            try {
+            try (Guard _ = lifetime.enter()) {
                 if (Trace.ON) {
-                    window.trace().waiting(TraceEvent.Cause.LOCK);
+                    window.engine().trace().waiting(TraceEvent.Cause.LOCK);
                 }
                 boolean locked = writes
                         ? locks.lockWrite(address, target, timeoutNanos, interruptible)
@@ -136,8 +137,8 @@ public final class SharedLock implements ReadWriteLock {
                     trace(locked ? taken : TraceEvent.GAVE_UP);
                 }
                 return locked;
-            } finally {
-                Reference.reachabilityFence(window);
+            } catch (RmaException e) {
+                throw e.errorClass() == ErrorClass.INTERRUPTED ? e : window.handled(e); // see tryLock
             }
         }
 
@@ -173,7 +174,7 @@ public final class SharedLock implements ReadWriteLock {
 
         @Override
         public void unlock() {
-            try {
+            try (Guard _ = lifetime.enter()) {
                 if (Trace.ON) {
                     trace(TraceEvent.UNLOCK);
                 }
@@ -182,8 +183,8 @@ public final class SharedLock implements ReadWriteLock {
                 } else {
                     locks.unlockRead(address);
                 }
-            } finally {
-                Reference.reachabilityFence(window);
+            } catch (RmaException e) {
+                throw window.handled(e);
             }
         }
 

@@ -1,6 +1,6 @@
 package dev.oriel;
 
-import dev.oriel.internal.job.Settings;
+import dev.oriel.internal.config.Settings;
 import org.jspecify.annotations.Nullable;
 
 /** The error handlers that have a name in {@code ORIEL_ERROR_HANDLER}. */

@@ -1,6 +1,6 @@
 package dev.oriel;
 
-import dev.oriel.internal.job.Backoff;
+import dev.oriel.internal.wait.Backoff;
 import java.util.Objects;
 import java.util.function.LongConsumer;
 

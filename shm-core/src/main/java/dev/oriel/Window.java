@@ -1,17 +1,19 @@
 package dev.oriel;
 
-import dev.oriel.internal.job.Patience;
-import dev.oriel.internal.job.Wait;
+import dev.oriel.internal.memory.Lifetime;
+import dev.oriel.internal.memory.Lifetime.Guard;
 import dev.oriel.internal.sync.Signals;
 import dev.oriel.internal.sys.Memory;
+import dev.oriel.internal.wait.Deadline;
+import dev.oriel.internal.wait.Wait;
 import dev.oriel.internal.window.ActiveTarget;
-import dev.oriel.internal.window.Creation;
-import dev.oriel.internal.window.OpenWindow;
-import dev.oriel.internal.window.Opening;
-import dev.oriel.internal.window.Operations;
+import dev.oriel.internal.window.Addressing;
+import dev.oriel.internal.window.Atomics;
 import dev.oriel.internal.window.PassiveTarget;
+import dev.oriel.internal.window.Signalling;
+import dev.oriel.internal.window.Transfers;
+import dev.oriel.internal.window.WindowEngine;
 import java.lang.foreign.MemorySegment;
-import java.lang.ref.Reference;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Objects;
@@ -40,12 +42,11 @@ import org.jspecify.annotations.Nullable;
  *       or operation that does not fit.
  * </ul>
  */
-@SuppressWarnings("ReachabilityFenceUsage") // a scalar access that throws has touched nothing
 public final class Window implements AutoCloseable {
-    // The engine works on raw addresses, which stay mapped only while this object is reachable: hence the fences.
+    // The engine works on raw addresses. The guard round each call keeps them mapped, and sees an overlapping close.
 
     /** A target on which every call succeeds and does nothing, and from which scalar reads return zero. */
-    public static final int PROC_NULL = Operations.PROC_NULL;
+    public static final int PROC_NULL = Addressing.PROC_NULL;
 
     /** As the source of a signal: no rank's death ends the wait. */
     public static final int ANY_SOURCE = Signals.ANY_SOURCE;
@@ -55,22 +56,24 @@ public final class Window implements AutoCloseable {
     private static final Set<Assertion> OF_ACCESS = EnumSet.of(Assertion.NOCHECK);
     private static final Assertion[] ASSERTIONS = Assertion.values();
 
-    static {
-        OpenWindow.findBy(window -> ((Window) window).engine);
-    }
-
     private final Communicator communicator;
-    private final OpenWindow engine;
-    private final Operations operations;
+    private final WindowEngine engine;
+    private final Lifetime lifetime;
+    private final Transfers transfers;
+    private final Atomics atomics;
+    private final Signalling signalling;
     private final ActiveTarget active;
     private final PassiveTarget passive;
     private volatile WindowOptions options;
     private volatile ErrorHandler errorHandler;
 
-    private Window(Communicator communicator, OpenWindow engine, WindowOptions wanted) {
+    private Window(Communicator communicator, WindowEngine engine, WindowOptions wanted) {
         this.communicator = communicator;
         this.engine = engine;
-        operations = engine.operations();
+        lifetime = engine.lifetime();
+        transfers = engine.transfers();
+        atomics = engine.atomics();
+        signalling = engine.signalling();
         active = engine.active();
         passive = engine.passive();
         passive.forbidLocks(wanted.noLocks());
@@ -86,8 +89,7 @@ public final class Window implements AutoCloseable {
             @Nullable MemorySegment memory,
             WindowOptions options) {
         try {
-            Creation creation = new Creation(comm.meeting(), flavor);
-            return new Window(comm, creation.run(bytes, dispUnit, options.spec(), memory, comm.heap()), options);
+            return new Window(comm, comm.windows().create(flavor, bytes, dispUnit, options.spec(), memory), options);
         } catch (RmaException e) {
             throw comm.handled(e);
         }
@@ -179,10 +181,7 @@ public final class Window implements AutoCloseable {
     public static Window open(Communicator comm, String name, long bytesPerRank, int dispUnit, WindowOptions options) {
         try {
             WindowOptions named = options.withName(name);
-            return new Window(
-                    comm,
-                    Opening.open(comm.meeting().members(), bytesPerRank, dispUnit, named.spec(), comm.heap()),
-                    named);
+            return new Window(comm, comm.windows().open(bytesPerRank, dispUnit, named.spec(), true), named);
         } catch (RmaException e) {
             throw comm.handled(e);
         }
@@ -198,12 +197,10 @@ public final class Window implements AutoCloseable {
      *     {@code RMA_FLAVOR} if the window is not dynamic
      */
     public long attach(MemorySegment memory) {
-        try {
+        try (Guard _ = lifetime.enter()) {
             return engine.regions().attach(memory);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -213,12 +210,10 @@ public final class Window implements AutoCloseable {
      * @throws RmaException of class {@code BASE} if there is none; {@code RMA_FLAVOR} if the window is not dynamic
      */
     public void detach(MemorySegment memory) {
-        try {
+        try (Guard _ = lifetime.enter()) {
             engine.regions().detach(memory);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -227,12 +222,10 @@ public final class Window implements AutoCloseable {
      * is the one given to {@code create}. A dynamic window's is empty.
      */
     public MemorySegment local() {
-        try {
+        try (Guard _ = lifetime.enter()) {
             return engine.segment(communicator.rank());
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -243,15 +236,13 @@ public final class Window implements AutoCloseable {
      * @throws RmaException of class {@code RMA_FLAVOR} if the window is dynamic
      */
     public MemorySegment sharedQuery(int rank) {
-        try {
+        try (Guard _ = lifetime.enter()) {
             if (flavor() == Flavor.DYNAMIC) {
                 throw new RmaException(ErrorClass.RMA_FLAVOR, "A dynamic window has no parts to query");
             }
             return engine.segment(rank == PROC_NULL ? engine.firstSharedRank() : rank);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -261,34 +252,28 @@ public final class Window implements AutoCloseable {
      * @throws RmaException of class {@code RMA_FLAVOR} for any other window
      */
     public MemorySegment sharedQueryAll() {
-        try {
+        try (Guard _ = lifetime.enter()) {
             return engine.allParts();
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
     /** Returns the size of a rank's part in bytes; 0 in a dynamic window. */
     public long byteSize(int rank) {
-        try {
+        try (Guard _ = lifetime.enter()) {
             return engine.bytes(rank);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
     /** Returns a rank's displacement unit in bytes. {@link #PROC_NULL} means what it does to {@link #sharedQuery}. */
     public int dispUnit(int rank) {
-        try {
+        try (Guard _ = lifetime.enter()) {
             return engine.dispUnit(rank == PROC_NULL ? engine.firstSharedRank() : rank);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -357,12 +342,10 @@ public final class Window implements AutoCloseable {
 
     /** Copies {@code bytes} bytes of a segment, from byte {@code originOffset} on, to the target. */
     public void put(int target, long disp, MemorySegment origin, long originOffset, long bytes) {
-        try {
-            operations.put(target, disp, origin, originOffset, bytes);
+        try (Guard _ = lifetime.enter()) {
+            transfers.put(target, disp, origin, originOffset, bytes);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -380,13 +363,11 @@ public final class Window implements AutoCloseable {
             long originOffset,
             long originCount,
             Datatype originType) {
-        try {
-            operations.put(
+        try (Guard _ = lifetime.enter()) {
+            transfers.put(
                     target, disp, targetCount, targetType.map(), origin, originOffset, originCount, originType.map());
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -397,12 +378,10 @@ public final class Window implements AutoCloseable {
 
     /** Fills {@code bytes} bytes of a segment, from byte {@code originOffset} on, from the target. */
     public void get(int target, long disp, MemorySegment origin, long originOffset, long bytes) {
-        try {
-            operations.get(target, disp, origin, originOffset, bytes);
+        try (Guard _ = lifetime.enter()) {
+            transfers.get(target, disp, origin, originOffset, bytes);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -420,129 +399,133 @@ public final class Window implements AutoCloseable {
             long originOffset,
             long originCount,
             Datatype originType) {
-        try {
-            operations.get(
+        try (Guard _ = lifetime.enter()) {
+            transfers.get(
                     target, disp, targetCount, targetType.map(), origin, originOffset, originCount, originType.map());
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
     /** Puts a {@code boolean}. */
     public void putBoolean(int target, long disp, boolean value) {
-        Memory.putByte(storeAddress(target, disp, Byte.BYTES), (byte) (value ? 1 : 0));
-        Reference.reachabilityFence(this);
+        putByte(target, disp, (byte) (value ? 1 : 0));
     }
 
     /** Gets a {@code boolean}. */
     public boolean getBoolean(int target, long disp) {
-        boolean value = Memory.getByte(loadAddress(target, disp, Byte.BYTES)) != 0;
-        Reference.reachabilityFence(this);
-        return value;
+        return getByte(target, disp) != 0;
     }
 
     /** Puts a {@code byte}. */
     public void putByte(int target, long disp, byte value) {
-        Memory.putByte(storeAddress(target, disp, Byte.BYTES), value);
-        Reference.reachabilityFence(this);
+        try (Guard _ = lifetime.enter()) {
+            Memory.putByte(transfers.storeAddress(target, disp, Byte.BYTES), value);
+        } catch (RmaException e) {
+            throw handled(e);
+        }
     }
 
     /** Gets a {@code byte}. */
     public byte getByte(int target, long disp) {
-        byte value = Memory.getByte(loadAddress(target, disp, Byte.BYTES));
-        Reference.reachabilityFence(this);
-        return value;
+        try (Guard _ = lifetime.enter()) {
+            return Memory.getByte(transfers.loadAddress(target, disp, Byte.BYTES));
+        } catch (RmaException e) {
+            throw handled(e);
+        }
     }
 
     /** Puts a {@code char}. */
     public void putChar(int target, long disp, char value) {
-        Memory.putShort(storeAddress(target, disp, Character.BYTES), (short) value);
-        Reference.reachabilityFence(this);
+        putShort(target, disp, (short) value);
     }
 
     /** Gets a {@code char}. */
     public char getChar(int target, long disp) {
-        char value = (char) Memory.getShort(loadAddress(target, disp, Character.BYTES));
-        Reference.reachabilityFence(this);
-        return value;
+        return (char) getShort(target, disp);
     }
 
     /** Puts a {@code short}. */
     public void putShort(int target, long disp, short value) {
-        Memory.putShort(storeAddress(target, disp, Short.BYTES), value);
-        Reference.reachabilityFence(this);
+        try (Guard _ = lifetime.enter()) {
+            Memory.putShort(transfers.storeAddress(target, disp, Short.BYTES), value);
+        } catch (RmaException e) {
+            throw handled(e);
+        }
     }
 
     /** Gets a {@code short}. */
     public short getShort(int target, long disp) {
-        short value = Memory.getShort(loadAddress(target, disp, Short.BYTES));
-        Reference.reachabilityFence(this);
-        return value;
+        try (Guard _ = lifetime.enter()) {
+            return Memory.getShort(transfers.loadAddress(target, disp, Short.BYTES));
+        } catch (RmaException e) {
+            throw handled(e);
+        }
     }
 
     /** Puts an {@code int}. */
     public void putInt(int target, long disp, int value) {
-        Memory.putInt(storeAddress(target, disp, Integer.BYTES), value);
-        Reference.reachabilityFence(this);
+        try (Guard _ = lifetime.enter()) {
+            Memory.putInt(transfers.storeAddress(target, disp, Integer.BYTES), value);
+        } catch (RmaException e) {
+            throw handled(e);
+        }
     }
 
     /** Gets an {@code int}. */
     public int getInt(int target, long disp) {
-        int value = Memory.getInt(loadAddress(target, disp, Integer.BYTES));
-        Reference.reachabilityFence(this);
-        return value;
+        try (Guard _ = lifetime.enter()) {
+            return Memory.getInt(transfers.loadAddress(target, disp, Integer.BYTES));
+        } catch (RmaException e) {
+            throw handled(e);
+        }
     }
 
     /** Puts a {@code long}. */
     public void putLong(int target, long disp, long value) {
-        Memory.putLong(storeAddress(target, disp, Long.BYTES), value);
-        Reference.reachabilityFence(this);
+        try (Guard _ = lifetime.enter()) {
+            Memory.putLong(transfers.storeAddress(target, disp, Long.BYTES), value);
+        } catch (RmaException e) {
+            throw handled(e);
+        }
     }
 
     /** Gets a {@code long}. */
     public long getLong(int target, long disp) {
-        long value = Memory.getLong(loadAddress(target, disp, Long.BYTES));
-        Reference.reachabilityFence(this);
-        return value;
+        try (Guard _ = lifetime.enter()) {
+            return Memory.getLong(transfers.loadAddress(target, disp, Long.BYTES));
+        } catch (RmaException e) {
+            throw handled(e);
+        }
     }
 
     /** Puts a {@code float}. */
     public void putFloat(int target, long disp, float value) {
-        Memory.putInt(storeAddress(target, disp, Float.BYTES), Float.floatToRawIntBits(value));
-        Reference.reachabilityFence(this);
+        putInt(target, disp, Float.floatToRawIntBits(value));
     }
 
     /** Gets a {@code float}. */
     public float getFloat(int target, long disp) {
-        float value = Float.intBitsToFloat(Memory.getInt(loadAddress(target, disp, Float.BYTES)));
-        Reference.reachabilityFence(this);
-        return value;
+        return Float.intBitsToFloat(getInt(target, disp));
     }
 
     /** Puts a {@code double}. */
     public void putDouble(int target, long disp, double value) {
-        Memory.putLong(storeAddress(target, disp, Double.BYTES), Double.doubleToRawLongBits(value));
-        Reference.reachabilityFence(this);
+        putLong(target, disp, Double.doubleToRawLongBits(value));
     }
 
     /** Gets a {@code double}. */
     public double getDouble(int target, long disp) {
-        double value = Double.longBitsToDouble(Memory.getLong(loadAddress(target, disp, Double.BYTES)));
-        Reference.reachabilityFence(this);
-        return value;
+        return Double.longBitsToDouble(getLong(target, disp));
     }
 
     /** Combines a whole segment of elements of a predefined type into the target, atomically element by element. */
     public void accumulate(int target, long disp, MemorySegment origin, Datatype element, Op op) {
-        try {
-            long count = Operations.countIn(origin, element.map());
-            operations.accumulate(target, disp, count, element.map(), origin, 0, count, element.map(), op);
+        try (Guard _ = lifetime.enter()) {
+            long count = Atomics.countIn(origin, element.map());
+            atomics.accumulate(target, disp, count, element.map(), origin, 0, count, element.map(), op);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -559,8 +542,8 @@ public final class Window implements AutoCloseable {
             long originCount,
             Datatype originType,
             Op op) {
-        try {
-            operations.accumulate(
+        try (Guard _ = lifetime.enter()) {
+            atomics.accumulate(
                     target,
                     disp,
                     targetCount,
@@ -572,8 +555,6 @@ public final class Window implements AutoCloseable {
                     op);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -583,10 +564,10 @@ public final class Window implements AutoCloseable {
      */
     public void getAccumulate(
             int target, long disp, @Nullable MemorySegment origin, MemorySegment result, Datatype element, Op op) {
-        try {
-            long count = Operations.countIn(result, element.map());
-            long given = origin == null || op == Op.NO_OP ? count : Operations.countIn(origin, element.map());
-            operations.getAccumulate(
+        try (Guard _ = lifetime.enter()) {
+            long count = Atomics.countIn(result, element.map());
+            long given = origin == null || op == Op.NO_OP ? count : Atomics.countIn(origin, element.map());
+            atomics.getAccumulate(
                     target,
                     disp,
                     count,
@@ -602,8 +583,6 @@ public final class Window implements AutoCloseable {
                     op);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -625,8 +604,8 @@ public final class Window implements AutoCloseable {
             long resultCount,
             Datatype resultType,
             Op op) {
-        try {
-            operations.getAccumulate(
+        try (Guard _ = lifetime.enter()) {
+            atomics.getAccumulate(
                     target,
                     disp,
                     targetCount,
@@ -642,8 +621,6 @@ public final class Window implements AutoCloseable {
                     op);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -653,12 +630,10 @@ public final class Window implements AutoCloseable {
      */
     public void fetchAndOp(
             int target, long disp, @Nullable MemorySegment operand, MemorySegment result, Datatype element, Op op) {
-        try {
-            operations.fetchAndOp(target, disp, operand, result, element.map(), op);
+        try (Guard _ = lifetime.enter()) {
+            atomics.fetchAndOp(target, disp, operand, result, element.map(), op);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -673,78 +648,64 @@ public final class Window implements AutoCloseable {
             MemorySegment value,
             MemorySegment result,
             Datatype element) {
-        try {
-            operations.compareAndSwap(target, disp, expected, value, result, element.map());
+        try (Guard _ = lifetime.enter()) {
+            atomics.compareAndSwap(target, disp, expected, value, result, element.map());
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
     /** Atomically combines the operand into a {@code long}, and returns its old value. Needs no epoch. */
     public long fetchAndOpLong(int target, long disp, long operand, Op op) {
-        try {
-            return operations.fetchAndOpLong(target, disp, operand, op);
+        try (Guard _ = lifetime.enter()) {
+            return atomics.fetchAndOpLong(target, disp, operand, op);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
     /** Atomically combines the operand into an {@code int}, and returns its old value. Needs no epoch. */
     public int fetchAndOpInt(int target, long disp, int operand, Op op) {
-        try {
-            return operations.fetchAndOpInt(target, disp, operand, op);
+        try (Guard _ = lifetime.enter()) {
+            return atomics.fetchAndOpInt(target, disp, operand, op);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
     /** Atomically combines the operand into a {@code short}, and returns its old value. Needs no epoch. */
     public short fetchAndOpShort(int target, long disp, short operand, Op op) {
-        try {
-            return operations.fetchAndOpShort(target, disp, operand, op);
+        try (Guard _ = lifetime.enter()) {
+            return atomics.fetchAndOpShort(target, disp, operand, op);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
     /** Atomically combines the operand into a signed {@code byte}, and returns its old value. Needs no epoch. */
     public byte fetchAndOpByte(int target, long disp, byte operand, Op op) {
-        try {
-            return operations.fetchAndOpByte(target, disp, operand, op);
+        try (Guard _ = lifetime.enter()) {
+            return atomics.fetchAndOpByte(target, disp, operand, op);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
     /** Atomically combines the operand into a {@code float}, and returns its old value. Needs no epoch. */
     public float fetchAndOpFloat(int target, long disp, float operand, Op op) {
-        try {
-            return operations.fetchAndOpFloat(target, disp, operand, op);
+        try (Guard _ = lifetime.enter()) {
+            return atomics.fetchAndOpFloat(target, disp, operand, op);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
     /** Atomically combines the operand into a {@code double}, and returns its old value. Needs no epoch. */
     public double fetchAndOpDouble(int target, long disp, double operand, Op op) {
-        try {
-            return operations.fetchAndOpDouble(target, disp, operand, op);
+        try (Guard _ = lifetime.enter()) {
+            return atomics.fetchAndOpDouble(target, disp, operand, op);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -752,12 +713,10 @@ public final class Window implements AutoCloseable {
      * Atomically replaces a {@code long} if it equals {@code expected}, and returns its old value. Needs no epoch.
      */
     public long compareAndSwapLong(int target, long disp, long expected, long value) {
-        try {
-            return operations.compareAndSwapLong(target, disp, expected, value);
+        try (Guard _ = lifetime.enter()) {
+            return atomics.compareAndSwapLong(target, disp, expected, value);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -765,12 +724,10 @@ public final class Window implements AutoCloseable {
      * Atomically replaces an {@code int} if it equals {@code expected}, and returns its old value. Needs no epoch.
      */
     public int compareAndSwapInt(int target, long disp, int expected, int value) {
-        try {
-            return operations.compareAndSwapInt(target, disp, expected, value);
+        try (Guard _ = lifetime.enter()) {
+            return atomics.compareAndSwapInt(target, disp, expected, value);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -778,12 +735,10 @@ public final class Window implements AutoCloseable {
      * Atomically replaces a {@code short} if it equals {@code expected}, and returns its old value. Needs no epoch.
      */
     public short compareAndSwapShort(int target, long disp, short expected, short value) {
-        try {
-            return operations.compareAndSwapShort(target, disp, expected, value);
+        try (Guard _ = lifetime.enter()) {
+            return atomics.compareAndSwapShort(target, disp, expected, value);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -792,12 +747,10 @@ public final class Window implements AutoCloseable {
      * epoch.
      */
     public byte compareAndSwapByte(int target, long disp, byte expected, byte value) {
-        try {
-            return operations.compareAndSwapByte(target, disp, expected, value);
+        try (Guard _ = lifetime.enter()) {
+            return atomics.compareAndSwapByte(target, disp, expected, value);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -882,23 +835,19 @@ public final class Window implements AutoCloseable {
 
     /** Reads a {@code long}, aligned to 8 bytes, ahead of all later accesses. Needs no epoch. */
     public long getLongAcquire(int target, long disp) {
-        try {
-            return operations.getLongAcquire(target, disp);
+        try (Guard _ = lifetime.enter()) {
+            return atomics.getLongAcquire(target, disp);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
     /** Writes a {@code long}, aligned to 8 bytes, after all earlier accesses. Needs no epoch, and wakes nobody. */
     public void putLongRelease(int target, long disp, long value) {
-        try {
-            operations.putLongRelease(target, disp, value);
+        try (Guard _ = lifetime.enter()) {
+            atomics.putLongRelease(target, disp, value);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -909,12 +858,10 @@ public final class Window implements AutoCloseable {
      * @param op {@link Op#REPLACE} or {@link Op#SUM}
      */
     public void signal(int target, long disp, long value, Op op) {
-        try {
-            operations.signal(target, disp, value, op);
+        try (Guard _ = lifetime.enter()) {
+            signalling.signal(target, disp, value, op);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -936,12 +883,10 @@ public final class Window implements AutoCloseable {
             long signalDisp,
             long value,
             Op op) {
-        try {
-            operations.putWithSignal(target, disp, origin, originOffset, bytes, signalDisp, value, op);
+        try (Guard _ = lifetime.enter()) {
+            signalling.putWithSignal(target, disp, origin, originOffset, bytes, signalDisp, value, op);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -954,12 +899,10 @@ public final class Window implements AutoCloseable {
      *     job is waited for
      */
     public long awaitSignal(int target, long disp, Comparison comparison, long value, int source) {
-        try {
-            return operations.awaitSignal(target, disp, comparison, value, source, Wait.FOREVER);
+        try (Guard _ = lifetime.enter()) {
+            return signalling.awaitSignal(target, disp, comparison, value, source, Wait.FOREVER);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -969,12 +912,10 @@ public final class Window implements AutoCloseable {
      * @throws RmaException of class {@code TIMEOUT} when that has passed
      */
     public long awaitSignal(int target, long disp, Comparison comparison, long value, int source, Duration timeout) {
-        try {
-            return operations.awaitSignal(target, disp, comparison, value, source, Patience.nanos(timeout));
+        try (Guard _ = lifetime.enter()) {
+            return signalling.awaitSignal(target, disp, comparison, value, source, Deadline.nanos(timeout));
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -983,12 +924,10 @@ public final class Window implements AutoCloseable {
      * until the next synchronisation call. Collective.
      */
     public void fence() {
-        try {
+        try (Guard _ = lifetime.enter()) {
             active.fence(false, false);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -998,24 +937,20 @@ public final class Window implements AutoCloseable {
      * @throws RmaException of class {@code ASSERT} for one that does not belong to this call
      */
     public void fence(Set<Assertion> assertions) {
-        try {
+        try (Guard _ = lifetime.enter()) {
             checkAssertions(assertions, OF_FENCE);
             active.fence(assertions.contains(Assertion.NOPRECEDE), assertions.contains(Assertion.NOSUCCEED));
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
     /** Exposes this rank's part to the origins, until {@link #await()}. */
     public void post(Group origins) {
-        try {
+        try (Guard _ = lifetime.enter()) {
             active.post(origins);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -1031,12 +966,10 @@ public final class Window implements AutoCloseable {
 
     /** Blocks until each target has posted to this rank, and gives access to them until {@link #complete()}. */
     public void start(Group targets) {
-        try {
+        try (Guard _ = lifetime.enter()) {
             active.start(targets);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -1052,34 +985,28 @@ public final class Window implements AutoCloseable {
 
     /** Completes the operations since {@code start}, and tells the targets. */
     public void complete() {
-        try {
+        try (Guard _ = lifetime.enter()) {
             active.complete();
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
     /** Blocks until each origin of the last {@code post} has completed. An origin's failure ends the epoch too. */
     public void await() {
-        try {
+        try (Guard _ = lifetime.enter()) {
             active.endExposure(true);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
     /** Does what {@link #await()} does and returns true, if that would not block; otherwise changes nothing. */
     public boolean test() {
-        try {
+        try (Guard _ = lifetime.enter()) {
             return active.endExposure(false);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -1108,19 +1035,17 @@ public final class Window implements AutoCloseable {
      * the way.
      */
     public boolean tryLock(int target, LockType type, Duration timeout) {
-        return lock(target, type, Patience.nanos(timeout));
+        return lock(target, type, Deadline.nanos(timeout));
     }
 
     /** Completes the operations on the target, and releases its lock. */
     public void unlock(int target) {
-        try {
-            if (!operations.isNull(target)) {
+        try (Guard _ = lifetime.enter()) {
+            if (target != PROC_NULL) {
                 passive.unlock(target);
             }
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -1131,12 +1056,10 @@ public final class Window implements AutoCloseable {
      * @throws LockAbandonedException as {@code lock} does
      */
     public void lockAll() {
-        try {
+        try (Guard _ = lifetime.enter()) {
             passive.lockAll();
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -1152,23 +1075,19 @@ public final class Window implements AutoCloseable {
 
     /** Completes all operations, and releases the locks of {@link #lockAll()}. */
     public void unlockAll() {
-        try {
+        try (Guard _ = lifetime.enter()) {
             passive.unlockAll();
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
     /** Returns the live ranks that hold the target's lock at this moment. */
     public Group lockHolders(int target) {
-        try {
+        try (Guard _ = lifetime.enter()) {
             return passive.holders(target);
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -1177,14 +1096,12 @@ public final class Window implements AutoCloseable {
      * recovered. For a holder that cannot finish its update.
      */
     public void abandon(int target) {
-        try {
-            if (!operations.isNull(target)) {
+        try (Guard _ = lifetime.enter()) {
+            if (target != PROC_NULL) {
                 passive.abandon(target);
             }
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -1194,14 +1111,12 @@ public final class Window implements AutoCloseable {
      * been quicker, so the repair must do no harm to sound data.
      */
     public void recover(int target) {
-        try {
-            if (!operations.isNull(target)) {
+        try (Guard _ = lifetime.enter()) {
+            if (target != PROC_NULL) {
                 passive.recover(target);
             }
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -1212,14 +1127,12 @@ public final class Window implements AutoCloseable {
      * @throws RmaException of class {@code RMA_SYNC} unless this process holds the lock exclusively
      */
     public void markConsistent(int target) {
-        try {
-            if (!operations.isNull(target)) {
+        try (Guard _ = lifetime.enter()) {
+            if (target != PROC_NULL) {
                 passive.markConsistent(target);
             }
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -1230,8 +1143,8 @@ public final class Window implements AutoCloseable {
      * @throws RmaException of class {@code RMA_FLAVOR} in a created or dynamic window
      */
     public SharedLock sharedLock(int target, long disp) {
-        try {
-            return new SharedLock(engine, target, disp, engine.lockAddress(target, disp));
+        try (Guard _ = lifetime.enter()) {
+            return new SharedLock(this, target, disp, engine.lockAddress(target, disp));
         } catch (RmaException e) {
             throw handled(e);
         }
@@ -1239,25 +1152,21 @@ public final class Window implements AutoCloseable {
 
     /** Makes the operations on a locked target visible to all ranks. */
     public void flush(int target) {
-        try {
-            if (!operations.isNull(target)) {
+        try (Guard _ = lifetime.enter()) {
+            if (target != PROC_NULL) {
                 passive.flush(target);
             }
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
     /** Makes the operations on all locked targets visible to all ranks. */
     public void flushAll() {
-        try {
+        try (Guard _ = lifetime.enter()) {
             passive.flushAll();
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -1268,12 +1177,10 @@ public final class Window implements AutoCloseable {
 
     /** As {@link #flushLocal}, for all locked targets. */
     public void flushLocalAll() {
-        try {
+        try (Guard _ = lifetime.enter()) {
             passive.checkAnyLocked("flushLocalAll");
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -1282,12 +1189,10 @@ public final class Window implements AutoCloseable {
      * epoch, or none.
      */
     public void sync() {
-        try {
+        try (Guard _ = lifetime.enter()) {
             passive.sync();
         } catch (RmaException e) {
             throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
@@ -1303,20 +1208,20 @@ public final class Window implements AutoCloseable {
         try {
             engine.free();
         } catch (RmaException e) {
-            throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
+            throw reported(e);
         }
     }
 
     /**
      * Closes the window on this rank, without waiting for any other. Its part of an allocated window stays usable; an
      * exclusive lock that it holds is abandoned; and ranks that wait for a call that it has not made get a {@link
-     * RankFailedException}. Threads that are using the window get an exception. A second call does nothing.
+     * RankFailedException}. A call that another thread is making gives its true result or throws. If I/O is under way
+     * on one of the window's segments, the memory and the locks are let go when that has returned. A second call does
+     * nothing.
      */
     @Override
     public void close() {
-        engine.close();
+        lifetime.close();
     }
 
     @Override
@@ -1325,35 +1230,17 @@ public final class Window implements AutoCloseable {
     }
 
     private boolean lock(int target, LockType type, long timeoutNanos) {
-        try {
+        try (Guard _ = lifetime.enter()) {
             boolean exclusive = Objects.requireNonNull(type, "type") == LockType.EXCLUSIVE;
-            return operations.isNull(target) || passive.lock(target, exclusive, timeoutNanos);
-        } catch (RmaException e) {
-            throw handled(e);
-        } finally {
-            Reference.reachabilityFence(this);
-        }
-    }
-
-    private long storeAddress(int target, long disp, int bytes) {
-        try {
-            return operations.storeAddress(target, disp, bytes);
-        } catch (RmaException e) {
-            throw handled(e);
-        }
-    }
-
-    private long loadAddress(int target, long disp, int bytes) {
-        try {
-            return operations.loadAddress(target, disp, bytes);
+            return target == PROC_NULL || passive.lock(target, exclusive, timeoutNanos);
         } catch (RmaException e) {
             throw handled(e);
         }
     }
 
     private void checkLocked(int target, String call) {
-        try {
-            if (!operations.isNull(target)) {
+        try (Guard _ = lifetime.enter()) {
+            if (target != PROC_NULL) {
                 passive.checkLocked(target, call);
             }
         } catch (RmaException e) {
@@ -1377,7 +1264,15 @@ public final class Window implements AutoCloseable {
         }
     }
 
-    private RmaException handled(RmaException error) {
+    WindowEngine engine() {
+        return engine;
+    }
+
+    RmaException handled(RmaException met) {
+        return reported(lifetime.explain(met));
+    }
+
+    private RmaException reported(RmaException error) {
         errorHandler.handle(communicator, this, error);
         return error;
     }

@@ -13,11 +13,9 @@ import java.lang.foreign.MemorySegment;
  */
 public final class WindowObserver implements AutoCloseable {
     private final Observation observation;
-    private final MemorySegment file;
 
     private WindowObserver(Observation observation) {
         this.observation = observation;
-        file = observation.mapping().segment().asReadOnly();
     }
 
     /** As {@link #open(String, String, JobOptions)}, with the default options. */
@@ -57,12 +55,12 @@ public final class WindowObserver implements AutoCloseable {
             throw Membership.noSuchRank(rank, size());
         }
         WindowHeader.Extent part = observation.header().parts().get(rank);
-        return file.asSlice(part.offset(), part.bytes());
+        return observation.file().asSlice(part.offset(), part.bytes());
     }
 
     /** Unmaps the window. A second call does nothing. */
     @Override
     public void close() {
-        observation.mapping().close();
+        observation.lifetime().close();
     }
 }

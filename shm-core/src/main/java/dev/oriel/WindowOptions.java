@@ -1,6 +1,6 @@
 package dev.oriel;
 
-import dev.oriel.internal.job.Names;
+import dev.oriel.internal.config.Names;
 import dev.oriel.internal.window.WindowLayout;
 import dev.oriel.internal.window.WindowSpec;
 import java.util.EnumSet;

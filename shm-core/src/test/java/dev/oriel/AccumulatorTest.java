@@ -8,9 +8,9 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.oriel.internal.data.Accumulator;
-import dev.oriel.internal.data.Reduction;
-import dev.oriel.internal.data.TypeMap;
+import dev.oriel.internal.datatype.TypeMap;
+import dev.oriel.internal.kernel.Accumulator;
+import dev.oriel.internal.kernel.Reduction;
 import dev.oriel.internal.sync.AtomicGate;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.oriel.internal.alloc.Heap;
+import dev.oriel.internal.memory.Lifetime;
 import dev.oriel.testing.Peer;
 import java.io.File;
 import java.lang.foreign.MemorySegment;
@@ -31,8 +32,8 @@ class AllocatorSpaceTest {
     }
 
     private static void exhaust(String directory) {
-        try (Heap heap = new Heap(Path.of(directory, "heap"))) {
-            SharedAllocator allocator = new SharedAllocator(heap, AllocatorOptions.defaults());
+        try (Heap heap = new Heap(Path.of(directory, "heap"), Lifetime.root(ErrorClass.COMM, "test"))) {
+            SharedAllocator allocator = new SharedAllocator(heap, AllocatorOptions.defaults(), error -> error);
             MemorySegment first = allocator.allocate(BLOCK_BYTES);
             long free = new File(directory).getUsableSpace();
             assertThatExceptionOfType(RmaException.class)

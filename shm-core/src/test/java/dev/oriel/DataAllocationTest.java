@@ -3,9 +3,9 @@ package dev.oriel;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
-import dev.oriel.internal.data.Accumulator;
-import dev.oriel.internal.data.Transfer;
-import dev.oriel.internal.data.TypeMap;
+import dev.oriel.internal.datatype.TypeMap;
+import dev.oriel.internal.kernel.Accumulator;
+import dev.oriel.internal.kernel.Transfer;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

@@ -5,33 +5,32 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.Dependency;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class LayersTest {
     private static final String INTERNAL = "dev.oriel.internal.";
     /** From the bottom. */
-    private static final List<String> LAYERS =
-            List.of("sys", "job", "sync", "alloc", "data", "collective", "window", "launch", "api", "spi");
-    /** Values that any layer may speak of, and the hooks through which other modules plug in. */
-    private static final Set<String> OUTSIDE_THE_LAYERS = Set.of(
-            "RmaException",
-            "RankFailedException",
-            "LockAbandonedException",
-            "ErrorClass",
-            "Group",
-            "Op",
-            "Comparison",
-            "Flavor",
-            "AllocationStrategy",
-            "BindTo",
-            "RankBinder",
-            "Trace",
-            "TraceEvent",
-            "Tracer");
+    private static final List<String> LAYERS = List.of(
+            "sys",
+            "config",
+            "memory",
+            "trace",
+            "wait",
+            "job",
+            "sync",
+            "alloc",
+            "datatype",
+            "kernel",
+            "collective",
+            "window",
+            "launch",
+            "inspect",
+            "api",
+            "spi");
 
     private static final JavaClasses CORE = new ClassFileImporter()
             .importUrl(Window.class.getProtectionDomain().getCodeSource().getLocation());
@@ -41,8 +40,18 @@ class LayersTest {
         assertThat(CORE).hasSizeGreaterThan(100);
         assertThat(dependencies()
                         .filter(use -> use.getTargetClass().getName().startsWith("dev.oriel."))
-                        .filter(use -> !OUTSIDE_THE_LAYERS.contains(topLevelName(use.getTargetClass())))
+                        .filter(use -> !isValue(use.getTargetClass()))
                         .filter(use -> layer(use.getTargetClass()) > layer(use.getOriginClass()))
+                        .map(Dependency::getDescription))
+                .isEmpty();
+    }
+
+    @Test
+    void theValuesThatAllLayersShareUseNothingElse() {
+        assertThat(dependencies()
+                        .filter(use -> isValue(use.getOriginClass()))
+                        .filter(use -> use.getTargetClass().getName().startsWith("dev.oriel."))
+                        .filter(use -> !isValue(use.getTargetClass()))
                         .map(Dependency::getDescription))
                 .isEmpty();
     }
@@ -59,8 +68,11 @@ class LayersTest {
         return CORE.stream().flatMap(type -> type.getDirectDependenciesFromSelf().stream());
     }
 
-    private static String topLevelName(JavaClass type) {
-        return type.getName().substring(type.getPackageName().length() + 1).replaceAll("\\$.*", "");
+    /** The API's public enums and exceptions, and its sets of ranks. */
+    private static boolean isValue(JavaClass type) {
+        return !type.getName().startsWith(INTERNAL)
+                && type.getModifiers().contains(JavaModifier.PUBLIC)
+                && (type.isEnum() || type.isAssignableTo(RmaException.class) || type.isEquivalentTo(Group.class));
     }
 
     private static int layer(JavaClass type) {

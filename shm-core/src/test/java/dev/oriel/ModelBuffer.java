@@ -2,7 +2,7 @@ package dev.oriel;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
-import dev.oriel.internal.data.TypeMap;
+import dev.oriel.internal.datatype.TypeMap;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;

@@ -1,10 +1,7 @@
 package dev.oriel;
 
 import dev.oriel.internal.sync.AtomicGate;
-import dev.oriel.internal.sync.Attendance;
-import dev.oriel.internal.sync.ControlLayout;
 import dev.oriel.testing.Sandbox;
-import java.lang.foreign.Arena;
 
 /** A real gate for tests of the kernels, in a job of one that lasts as long as the JVM. */
 final class PrivateGate {
@@ -13,8 +10,7 @@ final class PrivateGate {
 
     private PrivateGate() {}
 
-    static AtomicGate create() {
-        long control = Arena.global().allocate(ControlLayout.length(1), 128).address();
-        return new AtomicGate(new Attendance(ALONE.meeting().members(), control, 1));
+    static synchronized AtomicGate create() {
+        return new AtomicGate(Window.allocate(ALONE.duplicate(), 0, 1).engine().scope());
     }
 }

@@ -8,7 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.oriel.internal.alloc.Heap;
 import dev.oriel.internal.alloc.Pin;
-import dev.oriel.internal.job.Settings;
+import dev.oriel.internal.config.Settings;
+import dev.oriel.internal.memory.Lifetime;
 import dev.oriel.internal.sys.Memory;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -49,7 +50,7 @@ class SharedAllocatorTest {
     private final ByteArrayOutputStream printed = new ByteArrayOutputStream();
     private final Path directory = Files.createTempDirectory(Path.of("/dev/shm"), "oriel-heap-test");
     private final Path file = directory.resolve("heap");
-    private final Heap heap = new Heap(file);
+    private final Heap heap = new Heap(file, Lifetime.root(ErrorClass.COMM, "test"));
 
     SharedAllocatorTest() throws IOException {}
 
@@ -297,7 +298,7 @@ class SharedAllocatorTest {
     }
 
     private SharedAllocator allocator(AllocatorOptions options) {
-        return new SharedAllocator(heap, options);
+        return new SharedAllocator(heap, options, error -> error);
     }
 
     private static AllocatorOptions options(String strategy) {

@@ -4,13 +4,13 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.oriel.internal.job.FileFormat;
 import dev.oriel.internal.job.JobLayout;
 import dev.oriel.internal.job.MeetingLayout;
-import dev.oriel.internal.job.WaitKind;
-import dev.oriel.internal.job.WaitRecord;
+import dev.oriel.internal.memory.FileFormat;
 import dev.oriel.internal.sync.ControlLayout;
 import dev.oriel.internal.sync.LockLayout;
+import dev.oriel.internal.wait.WaitKind;
+import dev.oriel.internal.wait.WaitRecord;
 import dev.oriel.internal.window.WindowLayout;
 import dev.oriel.testing.Sandbox;
 import java.io.IOException;

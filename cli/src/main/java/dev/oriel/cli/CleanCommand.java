@@ -1,8 +1,7 @@
 package dev.oriel.cli;
 
-import dev.oriel.cli.inspect.JobReader;
-import dev.oriel.cli.inspect.JobReport;
 import dev.oriel.cli.inspect.Reports;
+import dev.oriel.internal.inspect.JobSnapshot;
 import dev.oriel.internal.job.JobFolder;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,7 +22,7 @@ final class CleanCommand implements Runnable {
         Path base = JobFolder.defaultBase();
         if (job != null) {
             JobFolder folder = JobFolder.of(base, job);
-            JobReport report = JobReader.read(folder);
+            JobSnapshot report = JobSnapshot.of(folder);
             if (!folder.remove()) {
                 throw folder.noSuchJob();
             }
@@ -35,7 +34,7 @@ final class CleanCommand implements Runnable {
             System.out.println("No jobs in " + base);
         }
         for (JobFolder folder : folders) {
-            JobReport report = JobReader.read(folder);
+            JobSnapshot report = JobSnapshot.of(folder);
             if (report.state().equals("stale") && folder.removeIfDead()) {
                 reportRemoval(report);
             } else {
@@ -44,7 +43,7 @@ final class CleanCommand implements Runnable {
         }
     }
 
-    private static String reasonToKeep(JobReport report) {
+    private static String reasonToKeep(JobSnapshot report) {
         return switch (report.state()) {
             case "stored" -> "it is persistent; name it to remove it";
             case "unreadable" -> report.problem() + "; name it to remove it";
@@ -52,7 +51,7 @@ final class CleanCommand implements Runnable {
         };
     }
 
-    private static void reportRemoval(JobReport report) {
+    private static void reportRemoval(JobSnapshot report) {
         System.out.println("Removed \"" + report.name() + "\": " + Reports.bytes(report.memoryBytes()));
     }
 }

@@ -2,9 +2,8 @@ package dev.oriel.cli;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
-import dev.oriel.cli.inspect.JobReader;
-import dev.oriel.cli.inspect.JobReport;
 import dev.oriel.cli.inspect.Reports;
+import dev.oriel.internal.inspect.JobSnapshot;
 import dev.oriel.internal.job.JobFolder;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -24,7 +23,7 @@ final class InspectCommand implements Runnable {
         if (!folder.exists()) {
             throw folder.noSuchJob();
         }
-        JobReport report = JobReader.read(folder);
+        JobSnapshot report = JobSnapshot.of(folder);
         if (report.problem() != null) {
             throw new RmaException(ErrorClass.IO, report.problem());
         }

@@ -1,9 +1,9 @@
 package dev.oriel.cli;
 
-import dev.oriel.cli.inspect.JobReader;
 import dev.oriel.cli.inspect.Reports;
+import dev.oriel.internal.config.Settings;
+import dev.oriel.internal.inspect.JobSnapshot;
 import dev.oriel.internal.job.JobFolder;
-import dev.oriel.internal.job.Settings;
 import dev.oriel.launch.Launcher;
 import dev.oriel.launch.RunningJob;
 import java.util.ArrayList;
@@ -102,7 +102,7 @@ final class LaunchOptions {
     private static void reportHang(RunningJob job) {
         JobFolder folder = JobFolder.of(job.directory(), job.name());
         if (folder.exists()) {
-            System.err.println(Reports.details(JobReader.read(folder)));
+            System.err.println(Reports.details(JobSnapshot.of(folder)));
         }
     }
 }

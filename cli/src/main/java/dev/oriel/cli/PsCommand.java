@@ -1,8 +1,7 @@
 package dev.oriel.cli;
 
-import dev.oriel.cli.inspect.JobReader;
-import dev.oriel.cli.inspect.JobReport;
 import dev.oriel.cli.inspect.Reports;
+import dev.oriel.internal.inspect.JobSnapshot;
 import dev.oriel.internal.job.JobFolder;
 import java.nio.file.Path;
 import java.util.List;
@@ -17,8 +16,8 @@ final class PsCommand implements Runnable {
     @Override
     public void run() {
         Path base = JobFolder.defaultBase();
-        List<JobReport> jobs =
-                JobFolder.list(base).stream().map(JobReader::read).toList();
+        List<JobSnapshot> jobs =
+                JobFolder.list(base).stream().map(JobSnapshot::of).toList();
         if (json) {
             System.out.println(Reports.json(jobs));
         } else {

@@ -2,7 +2,7 @@ package dev.oriel.cli;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
-import dev.oriel.internal.spi.Trace;
+import dev.oriel.internal.trace.Trace;
 import dev.oriel.ipc.journal.Journal;
 import dev.oriel.launch.Launcher;
 import java.io.IOException;

@@ -9,8 +9,7 @@ import dev.oriel.LockType;
 import dev.oriel.Window;
 import dev.oriel.WindowOptions;
 import dev.oriel.cli.OrielProcess.Result;
-import dev.oriel.cli.inspect.JobReader;
-import dev.oriel.cli.inspect.JobReport;
+import dev.oriel.internal.inspect.JobSnapshot;
 import dev.oriel.internal.job.JobFolder;
 import dev.oriel.testing.Peer;
 import dev.oriel.testing.Sandbox;
@@ -51,7 +50,7 @@ class InspectionTest {
                     .lock(1, LockType.EXCLUSIVE));
             peer.submitAction(() -> Peer.<Window>kept("window").lock(0, LockType.EXCLUSIVE));
             CompletableFuture<Void> own = CompletableFuture.runAsync(() -> window.lock(1, LockType.SHARED));
-            while (JobReader.read(JobFolder.of(base, AWKWARD_NAME)).cycle().isEmpty()) {
+            while (JobSnapshot.of(JobFolder.of(base, AWKWARD_NAME)).cycle().isEmpty()) {
                 assertThat(own).isNotDone();
                 LockSupport.parkNanos(1_000_000);
             }
@@ -66,11 +65,11 @@ class InspectionTest {
 
             peer.kill();
             own.handle((_, _) -> true).join();
-            JobReport report =
-                    new Gson().fromJson(oriel("inspect", "--json", AWKWARD_NAME).out(), JobReport.class);
+            JobSnapshot report =
+                    new Gson().fromJson(oriel("inspect", "--json", AWKWARD_NAME).out(), JobSnapshot.class);
             assertThat(report.name()).isEqualTo(AWKWARD_NAME);
-            assertThat(report.ranks()).extracting(JobReport.Rank::state).containsExactly("alive", "dead", "absent");
-            assertThat(report.windows().getFirst().locks()).contains(new JobReport.Lock(1, "abandoned", List.of(1)));
+            assertThat(report.ranks()).extracting(JobSnapshot.Rank::state).containsExactly("alive", "dead", "absent");
+            assertThat(report.windows().getFirst().locks()).contains(new JobSnapshot.Lock(1, "abandoned", List.of(1)));
             assertThat(report.cycle()).isEmpty();
         }
     }
@@ -98,8 +97,8 @@ class InspectionTest {
             assertThat(oriel("clean", "kept").exitCode()).isZero();
             assertThat(oriel("inspect", "kept").err()).contains("There is no job \"kept\"");
 
-            assertThat(new Gson().fromJson(oriel("ps", "--json").out(), JobReport[].class))
-                    .extracting(JobReport::name)
+            assertThat(new Gson().fromJson(oriel("ps", "--json").out(), JobSnapshot[].class))
+                    .extracting(JobSnapshot::name)
                     .containsExactly("foreign", "running");
         }
     }

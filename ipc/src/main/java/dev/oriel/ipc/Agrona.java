@@ -4,6 +4,7 @@ import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.WaitPolicy;
 import dev.oriel.Window;
+import dev.oriel.internal.spi.ChannelWindow;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -28,12 +29,14 @@ public final class Agrona {
         MemorySegment part = window.sharedQuery(rank);
         int unit = window.dispUnit(rank);
         if (disp < 0 || length < 0 || disp > Math.floorDiv(part.byteSize() - length, unit)) {
-            throw new RmaException(
+            RmaException error = new RmaException(
                     ErrorClass.RMA_RANGE,
                     length + " bytes at displacement " + disp + " (unit " + unit + ") lie outside the "
                             + part.byteSize() + " bytes that rank " + rank + " shares");
+            window.errorHandler().handle(window.communicator(), window, error);
+            throw error;
         }
-        return new AtomicSegmentBuffer(part.asSlice(disp * unit, length), window);
+        return new AtomicSegmentBuffer(part.asSlice(disp * unit, length), ChannelWindow.lifetimeOf(window));
     }
 
     /**

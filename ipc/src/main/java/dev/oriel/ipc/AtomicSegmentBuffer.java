@@ -1,5 +1,6 @@
 package dev.oriel.ipc;
 
+import dev.oriel.internal.memory.Lifetime;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
@@ -12,8 +13,8 @@ final class AtomicSegmentBuffer extends SegmentBuffer implements AtomicBuffer {
     private static final VarHandle INT = ValueLayout.JAVA_INT.varHandle();
     private static final VarHandle LONG = ValueLayout.JAVA_LONG.varHandle();
 
-    AtomicSegmentBuffer(MemorySegment segment, Object owner) {
-        super(segment, owner);
+    AtomicSegmentBuffer(MemorySegment segment, Lifetime lifetime) {
+        super(segment, lifetime);
         moveTo(0, Math.toIntExact(segment.byteSize()));
     }
 

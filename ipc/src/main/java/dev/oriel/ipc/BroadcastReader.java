@@ -21,7 +21,7 @@ final class BroadcastReader extends Ring.Reader {
         super(window, layout, 0);
         bookmark = layout.subscriberOffset(rank);
         copy = Arena.ofAuto().allocate(ChannelLayout.maxMessageLength(capacity), Long.BYTES);
-        message = new SegmentBuffer(copy, window);
+        message = new SegmentBuffer(copy, window.lifetime());
         position = getLongAcquire(bookmark);
         expected = getLongAcquire(bookmark + Long.BYTES);
     }
@@ -45,7 +45,7 @@ final class BroadcastReader extends Ring.Reader {
     int read(MessageHandler handler, int limit) {
         long latest = latest();
         int count = 0;
-        while (count < limit && position <= latest && window.isOpen()) {
+        while (count < limit && position <= latest && !lifetime.isClosed()) {
             long record = offsetOf(position);
             long header = getLongAcquire(record);
             long sequence = getLongAcquire(offsetOf(position + ChannelLayout.SEQUENCE_OFFSET));
@@ -74,9 +74,10 @@ final class BroadcastReader extends Ring.Reader {
 
     private void copyOut(long payload, int length) {
         try {
-            MemorySegment.copy(memory, payload, copy, 0, length);
+            MemorySegment.copy(window.memory(), payload, copy, 0, length);
         } catch (IllegalStateException e) {
-            throw closed(e);
+            lifetime.checkOpen();
+            throw e;
         }
     }
 
@@ -84,13 +85,13 @@ final class BroadcastReader extends Ring.Reader {
     private boolean isIntact() {
         VarHandle.loadLoadFence(); // pairs with the fence in BroadcastWriter.reserve
         long intent = getLongAcquire(start + ChannelLayout.INTENT_OFFSET);
-        window.checkOpen();
+        lifetime.checkOpen();
         return intent <= position + capacity;
     }
 
     private long catchUp(long header) {
         long latest = latest();
-        window.checkOpen();
+        lifetime.checkOpen();
         if (latest <= position) { // no claim reaches round to the latest record
             throw ChannelLayout.damaged(header);
         }
@@ -102,12 +103,11 @@ final class BroadcastReader extends Ring.Reader {
         missed += sequence - expected;
         expected = sequence + 1;
         message.moveTo(0, length);
-        window.traceMessage();
         try {
-            handler.onMessage(type, message, 0, length);
+            handle(handler, type, message);
         } finally {
             message.moveTo(0, 0);
-            if (window.isOpen()) {
+            if (!lifetime.isClosed()) {
                 putLong(bookmark + Long.BYTES, expected);
                 putLongRelease(bookmark, position);
             }

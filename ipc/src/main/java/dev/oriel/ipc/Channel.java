@@ -4,10 +4,11 @@ import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
 import dev.oriel.Group;
 import dev.oriel.RmaException;
+import dev.oriel.internal.memory.Lifetime.Guard;
 import dev.oriel.internal.spi.ChannelWindow;
 import java.util.Arrays;
 import java.util.Objects;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 
 /**
  * Describes a channel: its name, who sends, who receives, and how much it holds. Immutable. Every rank opens its own
@@ -123,10 +124,9 @@ public final class Channel {
     public Sender openSender(Communicator comm) {
         int ring = Arrays.binarySearch(senders, comm.rank());
         if (ring < 0) {
-            throw new RmaException(ErrorClass.RANK, "Rank " + comm.rank() + " is not a sender of " + this);
+            throw reported(comm, notAnEnd(comm, "sender"));
         }
-        ChannelLayout layout = layout(comm);
-        return open(comm, layout, window -> {
+        return open(comm, (window, layout) -> {
             Ring.Writer writer =
                     isBroadcast() ? new BroadcastWriter(window, layout) : new QueueWriter(window, layout, ring);
             return new Sender(this, writer, receiver);
@@ -141,10 +141,9 @@ public final class Channel {
      */
     public Receiver openReceiver(Communicator comm) {
         if (isBroadcast() ? comm.rank() == senders[0] : comm.rank() != receiver) {
-            throw new RmaException(ErrorClass.RANK, "Rank " + comm.rank() + " is not a receiver of " + this);
+            throw reported(comm, notAnEnd(comm, "receiver"));
         }
-        ChannelLayout layout = layout(comm);
-        return open(comm, layout, window -> {
+        return open(comm, (window, layout) -> {
             Ring.Reader[] readers = new Ring.Reader[senders.length];
             for (int ring = 0; ring < readers.length; ring++) {
                 readers[ring] = isBroadcast()
@@ -168,10 +167,33 @@ public final class Channel {
         return new ChannelLayout(capacity, senders.length, isBroadcast() ? comm.size() : 0);
     }
 
-    private <T> T open(Communicator comm, ChannelLayout layout, Function<ChannelWindow, T> end) {
-        ChannelWindow window;
+    private RmaException notAnEnd(Communicator comm, String end) {
+        return new RmaException(ErrorClass.RANK, "Rank " + comm.rank() + " is not a " + end + " of " + this);
+    }
+
+    private static RmaException reported(Communicator comm, RmaException error) {
+        comm.errorHandler().handle(comm, null, error);
+        return error;
+    }
+
+    private <T> T open(Communicator comm, BiFunction<ChannelWindow, ChannelLayout, T> end) {
         try {
-            window = new ChannelWindow(comm, name, layout.bytes(), schema());
+            ChannelLayout layout = layout(comm);
+            ChannelWindow window = openWindow(comm, layout);
+            try (Guard _ = window.lifetime().enter()) {
+                return end.apply(window, layout);
+            } catch (RuntimeException | Error e) {
+                window.lifetime().close();
+                throw e;
+            }
+        } catch (RmaException e) {
+            throw reported(comm, e);
+        }
+    }
+
+    private ChannelWindow openWindow(Communicator comm, ChannelLayout layout) {
+        try {
+            return new ChannelWindow(comm, name, layout.bytes(), schema());
         } catch (RmaException e) {
             if (e.errorClass() != ErrorClass.INFO) {
                 throw e;
@@ -181,12 +203,6 @@ public final class Channel {
                     "Cannot open " + this + ": the name stands for a window, or for a channel with other ranks,"
                             + " another capacity or another version of Oriel",
                     e);
-        }
-        try {
-            return end.apply(window);
-        } catch (RuntimeException | Error e) {
-            window.close();
-            throw e;
         }
     }
 

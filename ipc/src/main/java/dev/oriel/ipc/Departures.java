@@ -43,10 +43,7 @@ final class Departures {
 
     RankFailedException report(int peer, long departure) {
         reported[peer] = departure;
-        return new RankFailedException(
-                Group.of(ranks[peer]),
-                "Rank " + ranks[peer] + (isDeath(departure) ? " has died, at the other end of " : " has left ")
-                        + channel);
+        return window.otherEndGone(ranks[peer], isDeath(departure), channel.toString());
     }
 
     /** Reports at once all peers that have left in good order. */
@@ -57,6 +54,6 @@ final class Departures {
                 reported[peer] = departure;
             }
         }
-        return new RankFailedException(Group.of(ranks), "No message will come: every sender has left " + channel);
+        return window.sendersGone(Group.of(ranks), channel.toString());
     }
 }

@@ -15,7 +15,7 @@ final class QueueReader extends Ring.Reader {
 
     QueueReader(ChannelWindow window, ChannelLayout layout, int index) {
         super(window, layout, index);
-        message = new SegmentBuffer(window.memory(), window);
+        message = new SegmentBuffer(window.memory(), window.lifetime());
         position = getLongAcquire(start + ChannelLayout.BOOKMARK_OFFSET);
         releaseRoom();
     }
@@ -31,7 +31,7 @@ final class QueueReader extends Ring.Reader {
         int count = 0;
         try {
             // One lap at most: the writer cannot pass the head, which stays where it is meanwhile.
-            while (count < limit && position - first < capacity) {
+            while (count < limit && position - first < capacity && !lifetime.isClosed()) {
                 long record = offsetOf(position);
                 long header = getLongAcquire(record); // pairs with QueueWriter.commit
                 if (header == 0) {
@@ -43,16 +43,15 @@ final class QueueReader extends Ring.Reader {
                 if (type != ChannelLayout.PADDING) {
                     count++;
                     message.moveTo(record + HEADER_BYTES, length - HEADER_BYTES);
-                    window.traceMessage();
-                    handler.onMessage(type, message, 0, length - HEADER_BYTES);
-                    if (!window.isOpen()) {
+                    handle(handler, type, message);
+                    if (lifetime.isClosed()) {
                         break;
                     }
                     putLongRelease(start + ChannelLayout.BOOKMARK_OFFSET, position);
                 }
             }
         } finally {
-            if (position != first && window.isOpen()) {
+            if (position != first && !lifetime.isClosed()) {
                 message.moveTo(0, 0);
                 releaseRoom();
             }
@@ -63,6 +62,6 @@ final class QueueReader extends Ring.Reader {
     private void releaseRoom() {
         putLong(start + ChannelLayout.BOOKMARK_OFFSET, position); // never behind the head
         putLongRelease(start + ChannelLayout.HEAD_OFFSET, position); // for QueueWriter.readLimit
-        window.ring(start + ChannelLayout.ROOM_BELL_OFFSET);
+        window.wake(start + ChannelLayout.ROOM_BELL_OFFSET);
     }
 }

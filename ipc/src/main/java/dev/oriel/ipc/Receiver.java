@@ -3,6 +3,8 @@ package dev.oriel.ipc;
 import dev.oriel.ErrorClass;
 import dev.oriel.RankFailedException;
 import dev.oriel.RmaException;
+import dev.oriel.internal.memory.Lifetime;
+import dev.oriel.internal.memory.Lifetime.Guard;
 import dev.oriel.internal.spi.ChannelWindow;
 import java.time.Duration;
 import java.util.Objects;
@@ -29,6 +31,7 @@ public final class Receiver implements AutoCloseable {
 
     private final Channel channel;
     private final ChannelWindow window;
+    private final Lifetime lifetime;
     private final Ring.Reader[] rings;
     private final int[] senders;
     private final Departures departures;
@@ -38,19 +41,48 @@ public final class Receiver implements AutoCloseable {
 
     private int reading = NONE;
     private boolean caughtUpWithStream;
+    private boolean handlerThrew;
 
     Receiver(Channel channel, Ring.Reader[] rings, int[] senders) {
         this.channel = channel;
         this.rings = rings;
         this.senders = senders;
         window = rings[0].window;
+        lifetime = window.lifetime();
         departures = new Departures(channel, window, senders);
     }
 
     /** Delivers the messages that have arrived, up to {@code limit}, and returns how many. Never waits. */
     public int poll(MessageHandler handler, int limit) {
+        return deliver(handler, limit, false, 0);
+    }
+
+    private int deliver(MessageHandler handler, int limit, boolean waits, long timeoutNanos) {
         Objects.requireNonNull(handler, "handler");
-        window.checkOpen();
+        try {
+            Guard guard = lifetime.enter();
+            try {
+                int count = waits ? awaitAndRead(handler, limit, timeoutNanos) : readAll(handler, limit);
+                if (count == 0) { // a closed ring looks empty. What was delivered stands, and a handler may close
+                    guard.close();
+                }
+                return count;
+            } finally {
+                guard.release();
+            }
+        } catch (RmaException e) {
+            throw hasHandlerThrown() ? e : window.handled(e);
+        }
+    }
+
+    /** The handler's own exceptions are not the channel's, and its calls have met their error handlers already. */
+    private boolean hasHandlerThrown() {
+        boolean thrown = handlerThrew;
+        handlerThrew = false;
+        return thrown;
+    }
+
+    private int readAll(MessageHandler handler, int limit) {
         if (limit < 1 || reading != NONE) {
             throw refusal(limit);
         }
@@ -58,7 +90,7 @@ public final class Receiver implements AutoCloseable {
             slip();
         }
         int count = 0;
-        for (int left = rings.length; left > 0 && count < limit && window.isOpen(); left--) {
+        for (int left = rings.length; left > 0 && count < limit && !lifetime.isClosed(); left--) {
             int ring = next;
             next = ring + 1 == rings.length ? 0 : ring + 1;
             int read = read(ring, handler, limit - count);
@@ -78,12 +110,12 @@ public final class Receiver implements AutoCloseable {
 
     /** As {@link #poll(MessageHandler, int)}, but waits for a message, and returns 0 if the time-out passes first. */
     public int poll(MessageHandler handler, int limit, Duration timeout) {
-        return receive(handler, limit, ChannelWindow.nanos(timeout));
+        return deliver(handler, limit, true, ChannelWindow.nanos(timeout));
     }
 
     /** As {@link #poll(MessageHandler, int)}, but waits until there is a message, and so returns at least 1. */
     public int receive(MessageHandler handler, int limit) {
-        return receive(handler, limit, ChannelWindow.FOREVER);
+        return deliver(handler, limit, true, ChannelWindow.FOREVER);
     }
 
     /**
@@ -93,7 +125,8 @@ public final class Receiver implements AutoCloseable {
      */
     public int source() {
         if (reading == NONE) {
-            throw new RmaException(ErrorClass.RMA_SYNC, "A message's source is known only inside its handler");
+            throw window.handled(
+                    new RmaException(ErrorClass.RMA_SYNC, "A message's source is known only inside its handler"));
         }
         return senders[reading];
     }
@@ -112,7 +145,7 @@ public final class Receiver implements AutoCloseable {
      */
     @Override
     public void close() {
-        window.close();
+        lifetime.close();
     }
 
     /**
@@ -130,6 +163,9 @@ public final class Receiver implements AutoCloseable {
         reading = ring;
         try {
             return rings[ring].read(handler, limit);
+        } catch (RuntimeException | Error e) {
+            handlerThrew = rings[ring].hasHandlerThrown() && e instanceof RmaException;
+            throw e;
         } finally {
             reading = NONE;
         }
@@ -143,16 +179,16 @@ public final class Receiver implements AutoCloseable {
 
     private boolean isDrained(int ring) {
         boolean drained = rings[ring].isDrained();
-        window.checkOpen(); // a closed ring looks empty
+        lifetime.checkOpen(); // a closed ring looks empty
         return drained;
     }
 
-    private int receive(MessageHandler handler, int limit, long timeoutNanos) {
+    private int awaitAndRead(MessageHandler handler, int limit, long timeoutNanos) {
         // A reply is often about to come, and entering and leaving a wait would add a fifth to its round trip.
-        int count = poll(handler, limit);
+        int count = readAll(handler, limit);
         for (int spins = timeoutNanos == 0 ? 0 : window.eagerSpins(); count == 0 && spins > 0; spins--) {
             Thread.onSpinWait();
-            count = poll(handler, limit);
+            count = readAll(handler, limit);
         }
         if (count > 0) {
             return count;
@@ -161,7 +197,7 @@ public final class Receiver implements AutoCloseable {
         long start = timed ? System.nanoTime() : 0;
         long remaining = timeoutNanos;
         while (window.awaitNews(hasNews, ChannelLayout.MESSAGE_BELL_OFFSET, senders, remaining)) {
-            count = poll(handler, limit);
+            count = readAll(handler, limit);
             if (count > 0) {
                 return count;
             }

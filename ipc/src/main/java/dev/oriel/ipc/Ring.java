@@ -1,60 +1,39 @@
 package dev.oriel.ipc;
 
+import dev.oriel.internal.memory.Lifetime;
 import dev.oriel.internal.spi.ChannelWindow;
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
-import java.lang.invoke.VarHandle;
 import org.agrona.concurrent.MessageHandler;
 
 /**
  * One sender's ring, as either end sees it. See {@link ChannelLayout}.
  *
- * <p>Its words are reached through the window's segment, and never by address. Another thread may close this end in the
- * middle of a call and open it again at the same address, where a late store would wreck the successor's records.
+ * <p>Its words are reached by address, inside the guard of the call. Payloads, which users see, go through a segment.
  */
 abstract class Ring {
-    private static final VarHandle WORD = ValueLayout.JAVA_LONG.varHandle();
 
-    final MemorySegment memory;
     final ChannelWindow window;
+    final Lifetime lifetime;
     final long start;
     final int capacity;
 
     Ring(ChannelWindow window, ChannelLayout layout, int index) {
         this.window = window;
-        memory = window.memory();
+        lifetime = window.lifetime();
+
         start = layout.ringOffset(index);
         capacity = layout.capacity();
     }
 
     final long getLongAcquire(long offset) {
-        try {
-            return (long) WORD.getAcquire(memory, offset);
-        } catch (IllegalStateException e) {
-            throw closed(e);
-        }
+        return window.getLongAcquire(offset);
     }
 
     final void putLong(long offset, long value) {
-        try {
-            WORD.set(memory, offset, value);
-        } catch (IllegalStateException e) {
-            throw closed(e);
-        }
+        window.putLong(offset, value);
     }
 
     final void putLongRelease(long offset, long value) {
-        try {
-            WORD.setRelease(memory, offset, value);
-        } catch (IllegalStateException e) {
-            throw closed(e);
-        }
-    }
-
-    /** Prefers the window's own words for a close to the segment's. */
-    final IllegalStateException closed(IllegalStateException fromSegment) {
-        window.checkOpen();
-        return fromSegment;
+        window.putLongRelease(offset, value);
     }
 
     /** Returns the offset in the window of the record at a position. Whatever the position, it lies in the ring. */
@@ -89,8 +68,25 @@ abstract class Ring {
 
     /** A receiver's end. */
     abstract static class Reader extends Ring {
+        private boolean inHandler;
+
         Reader(ChannelWindow window, ChannelLayout layout, int index) {
             super(window, layout, index);
+        }
+
+        /** Runs the handler on the message that the buffer covers. */
+        final void handle(MessageHandler handler, int type, SegmentBuffer message) {
+            window.traceMessage();
+            inHandler = true;
+            handler.onMessage(type, message, 0, message.capacity());
+            inHandler = false;
+        }
+
+        /** Returns, once, whether the exception that has ended a read came from the handler. */
+        final boolean hasHandlerThrown() {
+            boolean thrown = inHandler;
+            inHandler = false;
+            return thrown;
         }
 
         /** Returns whether every committed record has been read. */

@@ -5,11 +5,13 @@ import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
+import dev.oriel.internal.memory.Lifetime;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An Agrona buffer over a movable range of a native segment. Every access goes through the segment, so that one after a
@@ -17,22 +19,25 @@ import org.agrona.MutableDirectBuffer;
  */
 class SegmentBuffer extends TextBuffer {
     final MemorySegment segment;
-    /** Keeps the memory mapped for Agrona's own buffers, which copy from this one by its address. */
-    @SuppressWarnings({"UnusedVariable", "FieldCanBeLocal"})
-    private final Object owner;
+    private final Lifetime lifetime;
+    /** Keeps the memory mapped for Agrona's own buffers, once they have asked for its address to copy from. */
+    private Lifetime.@Nullable Guard addressGuard;
 
     private long base;
     private int capacity;
 
     /** Creates an empty buffer. */
-    SegmentBuffer(MemorySegment segment, Object owner) {
+    SegmentBuffer(MemorySegment segment, Lifetime lifetime) {
         this.segment = segment;
-        this.owner = owner;
+        this.lifetime = lifetime;
     }
 
     final void moveTo(long offset, int length) {
         base = offset;
         capacity = length;
+        if (addressGuard != null) {
+            addressGuard = null;
+        }
     }
 
     /** Returns where a range of this buffer lies in the segment. */
@@ -60,9 +65,11 @@ class SegmentBuffer extends TextBuffer {
 
     @Override
     public long addressOffset() {
-        if (!segment.scope().isAlive()) {
+        Lifetime.Guard guard = lifetime.tryEnter();
+        if (guard == null) {
             throw new IllegalStateException("Already closed");
         }
+        addressGuard = guard;
         return segment.address() + base;
     }
 

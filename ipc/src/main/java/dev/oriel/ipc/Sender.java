@@ -3,6 +3,8 @@ package dev.oriel.ipc;
 import dev.oriel.ErrorClass;
 import dev.oriel.RankFailedException;
 import dev.oriel.RmaException;
+import dev.oriel.internal.memory.Lifetime;
+import dev.oriel.internal.memory.Lifetime.Guard;
 import dev.oriel.internal.spi.ChannelWindow;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
@@ -30,6 +32,7 @@ public final class Sender implements AutoCloseable {
 
     private final Channel channel;
     private final ChannelWindow window;
+    private final Lifetime lifetime;
     private final Ring.Writer ring;
     private final int maxLength;
     private final int[] receivers;
@@ -43,10 +46,11 @@ public final class Sender implements AutoCloseable {
         this.channel = channel;
         this.ring = ring;
         window = ring.window;
+        lifetime = window.lifetime();
         maxLength = channel.maxMessageLength();
         receivers = new int[] {receiver};
         departures = new Departures(channel, window, receivers);
-        claim = new SegmentBuffer(window.memory(), window);
+        claim = new SegmentBuffer(window.memory(), window.lifetime());
     }
 
     /** Sends a copy of the whole segment, and waits for room if need be. */
@@ -101,13 +105,16 @@ public final class Sender implements AutoCloseable {
      * @throws RmaException of class {@code SIZE} if that is negative or more than was claimed; the claim stays open
      */
     public void commit(int length) {
-        int type = claimedType;
-        if (type == NO_CLAIM || length < 0 || length > claim.capacity()) {
-            throw commitRefusal(length);
+        try (Guard _ = lifetime.enter()) {
+            int type = claimedType;
+            if (type == NO_CLAIM || length < 0 || length > claim.capacity()) {
+                throw commitRefusal(length);
+            }
+            abort();
+            publish(type, length);
+        } catch (RmaException e) {
+            throw window.handled(e);
         }
-        window.checkOpen();
-        abort();
-        publish(type, length);
     }
 
     /** Gives up the open claim, if there is one. Never waits. */
@@ -122,37 +129,47 @@ public final class Sender implements AutoCloseable {
      */
     @Override
     public void close() {
-        window.close();
+        lifetime.close();
     }
 
     private boolean send(int type, MemorySegment message, long timeoutNanos) {
-        long length = message.byteSize();
-        long payload = reserve(type, length, timeoutNanos);
-        if (payload == Ring.Writer.FULL) {
-            return false;
+        try (Guard _ = lifetime.enter()) {
+            long length = message.byteSize();
+            long payload = reserve(type, length, timeoutNanos);
+            if (payload == Ring.Writer.FULL) {
+                return false;
+            }
+            copyIn(message, payload);
+            publish(type, (int) length);
+            return true;
+        } catch (RmaException e) {
+            throw window.handled(e);
         }
+    }
+
+    private void copyIn(MemorySegment message, long payload) {
         try {
-            MemorySegment.copy(message, 0, window.memory(), payload, length);
+            MemorySegment.copy(message, 0, window.memory(), payload, message.byteSize());
         } catch (IllegalStateException | WrongThreadException e) {
-            window.checkOpen();
             throw new RmaException(ErrorClass.BUFFER, "The message's segment is closed, or another thread's", e);
         }
-        publish(type, (int) length);
-        return true;
     }
 
     private @Nullable MutableDirectBuffer claim(int type, int length, long timeoutNanos) {
-        long payload = reserve(type, length, timeoutNanos);
-        if (payload == Ring.Writer.FULL) {
-            return null;
+        try (Guard _ = lifetime.enter()) {
+            long payload = reserve(type, length, timeoutNanos);
+            if (payload == Ring.Writer.FULL) {
+                return null;
+            }
+            claimedType = type;
+            claim.moveTo(payload, length);
+            return claim;
+        } catch (RmaException e) {
+            throw window.handled(e);
         }
-        claimedType = type;
-        claim.moveTo(payload, length);
-        return claim;
     }
 
     private long reserve(int type, long length, long timeoutNanos) {
-        window.checkOpen();
         if (claimedType != NO_CLAIM || type < 1 || length < 0 || length > maxLength) {
             throw claimRefusal(type, length);
         }
@@ -182,8 +199,7 @@ public final class Sender implements AutoCloseable {
     private void publish(int type, int length) {
         window.traceMessage();
         ring.commit(type, length);
-        window.ring(ChannelLayout.MESSAGE_BELL_OFFSET);
-        window.checkOpen(); // last: after a close the stores went nowhere
+        window.wake(ChannelLayout.MESSAGE_BELL_OFFSET);
     }
 
     private RmaException claimRefusal(int type, long length) {
@@ -200,7 +216,6 @@ public final class Sender implements AutoCloseable {
     }
 
     private RmaException commitRefusal(int length) {
-        window.checkOpen();
         return claimedType == NO_CLAIM
                 ? new RmaException(ErrorClass.RMA_SYNC, "There is no claim to commit on " + channel)
                 : new RmaException(

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
 import dev.oriel.Group;
+import dev.oriel.internal.memory.Lifetime;
 import dev.oriel.internal.spi.ChannelWindow;
 import dev.oriel.testing.Sandbox;
 import java.lang.foreign.Arena;
@@ -250,11 +251,13 @@ class ChannelTest {
         Ring.Writer writer = broadcast ? new BroadcastWriter(closed, layout) : new QueueWriter(closed, layout, 0);
         Ring.Reader reader = broadcast ? new BroadcastReader(closed, layout, 1) : new QueueReader(closed, layout, 0);
         writer.reserve(8);
-        closed.close();
-        MemorySegment reopened = opener.get().memory(); // at the same address
+        Lifetime.Guard call = closed.lifetime().enter();
+        closed.lifetime().close();
+        MemorySegment reopened = opener.get().memory();
         long[] before = reopened.toArray(ValueLayout.JAVA_LONG);
-        assertRefused(ErrorClass.WIN, "closed", () -> writer.commit(1, 8));
-        assertRefused(ErrorClass.WIN, "closed", () -> reader.read(IGNORE, 1));
+        writer.commit(1, 8);
+        assertThat(reader.read(IGNORE, 1)).isZero();
+        assertRefused(ErrorClass.WIN, "closed", call::close);
         assertThat(reopened.toArray(ValueLayout.JAVA_LONG)).isEqualTo(before);
     }
 

@@ -27,7 +27,7 @@ import org.junit.jupiter.api.condition.EnabledOnOs;
 @EnabledOnOs(architectures = "amd64", disabledReason = "the stored job has x86-64's page size")
 @Timeout(60)
 class StoredChannelsTest {
-    private static final Path STORED = Path.of("src/test/golden/channels-v1/market.oriel");
+    private static final Path STORED = Path.of("src/test/stored/v1/market.oriel");
 
     private final String job = Sandbox.newJobName();
     private final Communicator[] ranks = new Communicator[3];

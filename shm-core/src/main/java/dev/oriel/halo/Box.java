@@ -3,7 +3,7 @@ package dev.oriel.halo;
 import dev.oriel.array.Shape;
 import dev.oriel.halo.Tiling.Patch;
 import dev.oriel.halo.Tiling.Span;
-import dev.oriel.internal.data.Transfer;
+import dev.oriel.internal.kernel.Transfer;
 import java.lang.foreign.MemorySegment;
 import java.util.function.ToLongFunction;
 

@@ -6,13 +6,14 @@ import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
 import dev.oriel.RankFailedException;
 import dev.oriel.RmaException;
-import dev.oriel.Window;
-import dev.oriel.WindowOptions;
 import dev.oriel.array.Shape;
 import dev.oriel.array.ShapedArray;
+import dev.oriel.internal.memory.Lifetime;
+import dev.oriel.internal.memory.Lifetime.Guard;
+import dev.oriel.internal.window.ApiAccess;
+import dev.oriel.internal.window.WindowEngine;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.lang.ref.Reference;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +47,8 @@ public final class Halo implements AutoCloseable {
     /** Holds the longest description of a grid and an element type. */
     private static final int DESCRIPTION_BYTES = 256;
 
-    private final Window window;
+    private final Communicator comm;
+    private final Lifetime lifetime;
     private final Tiling tiling;
     private final Shape fieldShape;
     private final Class<?> elementType;
@@ -56,12 +58,14 @@ public final class Halo implements AutoCloseable {
     private @Nullable MemorySegment begun;
 
     private Halo(Communicator comm, Grid grid, ValueLayout element) {
+        this.comm = comm;
         long cellBytes = element.byteSize();
         elementType = element.carrier();
         tiling = new Tiling(grid, comm.size());
         fieldShape = tiling.tile(comm.rank(), grid.width);
         Inbox inbox = new Inbox(tiling, comm.rank(), cellBytes);
-        window = Window.allocate(comm, inbox.bytes, 1, WindowOptions.defaults().withName("halo"));
+        WindowEngine window = ApiAccess.get().windowsOf(comm).createForExchange("halo", inbox.bytes);
+        lifetime = window.lifetime();
         links = inbox.mailboxes.keySet().stream()
                 .map(neighbour -> new Link(
                         window,
@@ -82,17 +86,32 @@ public final class Halo implements AutoCloseable {
      *     NO_MEM} if there is no room for the messages
      */
     public static Halo create(Communicator comm, Grid grid, ValueLayout element) {
-        checkAgreement(comm, element.carrier().getSimpleName() + " " + grid);
-        if (!element.carrier().isPrimitive()) {
-            throw new RmaException(ErrorClass.TYPE, "A field's element must be a primitive, not " + element);
+        String description = element.carrier().getSimpleName() + " " + grid;
+        MemorySegment descriptions = allGather(comm, description);
+        try {
+            checkAgreement(comm, description, descriptions);
+            if (!element.carrier().isPrimitive()) {
+                throw new RmaException(ErrorClass.TYPE, "A field's element must be a primitive, not " + element);
+            }
+            return new Halo(comm, grid, element);
+        } catch (RmaException e) {
+            throw reported(comm, e);
         }
-        return new Halo(comm, grid, element);
     }
 
-    private static void checkAgreement(Communicator comm, String description) {
+    private static RmaException reported(Communicator comm, RmaException error) {
+        comm.errorHandler().handle(comm, null, error);
+        return error;
+    }
+
+    private static MemorySegment allGather(Communicator comm, String description) {
         byte[] own = Arrays.copyOf(description.getBytes(US_ASCII), DESCRIPTION_BYTES);
         MemorySegment all = MemorySegment.ofArray(new byte[comm.size() * DESCRIPTION_BYTES]);
         comm.allGather(MemorySegment.ofArray(own), all);
+        return all;
+    }
+
+    private static void checkAgreement(Communicator comm, String description, MemorySegment all) {
         for (int rank = 0; rank < comm.size(); rank++) {
             String other = all.getString((long) rank * DESCRIPTION_BYTES);
             if (!other.equals(description)) {
@@ -109,9 +128,12 @@ public final class Halo implements AutoCloseable {
      * @throws RmaException of class {@code RANK} if there is no such rank
      */
     public Shape tile(int rank) {
-        int size = window.communicator().size();
+        int size = comm.size();
         if (rank < 0 || rank >= size) {
-            throw new RmaException(ErrorClass.RANK, "Rank " + rank + " has no tile; the ranks are 0 to " + (size - 1));
+            throw reported(
+                    comm,
+                    new RmaException(
+                            ErrorClass.RANK, "Rank " + rank + " has no tile; the ranks are 0 to " + (size - 1)));
         }
         return tiling.tile(rank, 0);
     }
@@ -136,18 +158,17 @@ public final class Halo implements AutoCloseable {
      *     read-only; {@code WIN} if the halo is closed
      */
     public void begin(ShapedArray field) {
-        checkOpen();
-        if (begun != null) {
-            throw new RmaException(ErrorClass.RMA_SYNC, "The last exchange has begun, and needs finish() first");
-        }
-        MemorySegment memory = memoryOf(field);
-        try {
+        try (Guard _ = lifetime.enter()) {
+            if (begun != null) {
+                throw new RmaException(ErrorClass.RMA_SYNC, "The last exchange has begun, and needs finish() first");
+            }
+            MemorySegment memory = memoryOf(field);
             send(exchanges + 1, memory);
-        } finally {
-            Reference.reachabilityFence(window);
+            exchanges++;
+            begun = memory;
+        } catch (RmaException e) {
+            throw reported(comm, lifetime.explain(e));
         }
-        exchanges++;
-        begun = memory;
     }
 
     private void send(long exchange, MemorySegment memory) {
@@ -162,31 +183,28 @@ public final class Halo implements AutoCloseable {
     /**
      * Blocks until the neighbours have begun this exchange, and fills the halo of the field given to {@link #begin}.
      *
-     * @throws RankFailedException if a neighbour has died, left or closed its halo. This halo is then closed too, so
-     *     that the failure reaches every rank that goes on exchanging
+     * @throws RankFailedException if a neighbour has died, left, closed its halo or begun a repair. This halo is then
+     *     closed too, so that the failure reaches every rank that goes on exchanging
      * @throws RmaException of class {@code RMA_SYNC} if no exchange has begun; {@code WIN} if the halo is closed;
      *     {@code INTERRUPTED}, after which it can be called again
      */
     public void finish() {
-        checkOpen();
-        MemorySegment memory = begun;
-        if (memory == null) {
-            throw new RmaException(ErrorClass.RMA_SYNC, "No exchange has begun, so there is none to finish");
-        }
-        try {
+        try (Guard _ = lifetime.enter()) {
+            MemorySegment memory = begun;
+            if (memory == null) {
+                throw new RmaException(ErrorClass.RMA_SYNC, "No exchange has begun, so there is none to finish");
+            }
             for (Link link : links) {
                 link.receive(exchanges, memory);
             }
-        } catch (RankFailedException e) {
-            close();
-            throw e;
+            begun = null;
+        } catch (RmaException met) {
+            RmaException error = lifetime.explain(met);
+            if (error instanceof RankFailedException) {
+                close();
+            }
+            throw reported(comm, error);
         }
-        begun = null;
-        checkOpen(); // had the communicator closed meanwhile, the halo would be filled from blank pages
-    }
-
-    private void checkOpen() {
-        MemorySegment _ = window.local(); // throws once the window or its communicator is closed
     }
 
     private MemorySegment memoryOf(ShapedArray field) {
@@ -205,6 +223,6 @@ public final class Halo implements AutoCloseable {
     /** Releases the halo's shared memory, and leaves the fields as they are. Never waits for another rank. */
     @Override
     public void close() {
-        window.close();
+        lifetime.close();
     }
 }

@@ -2,19 +2,21 @@ package dev.oriel.halo;
 
 import dev.oriel.Comparison;
 import dev.oriel.Op;
-import dev.oriel.Window;
 import dev.oriel.array.Shape;
 import dev.oriel.halo.Inbox.Mailbox;
 import dev.oriel.halo.Tiling.Span;
+import dev.oriel.internal.wait.Wait;
+import dev.oriel.internal.window.Signalling;
+import dev.oriel.internal.window.WindowEngine;
 import java.lang.foreign.MemorySegment;
 import java.util.function.ToLongFunction;
 
 /**
  * Both directions between this rank and one neighbour, which on a periodic grid may be itself. It works on raw
- * addresses, so its caller keeps the window reachable.
+ * addresses, so its caller is inside the window's guard.
  */
 final class Link {
-    private final Window window;
+    private final Signalling signalling;
     private final int rank;
     private final int neighbour;
     private final Mailbox theirs;
@@ -24,14 +26,14 @@ final class Link {
     private final Box[] edges;
     private final Box[] ghosts;
 
-    Link(Window window, int neighbour, Mailbox theirs, Mailbox ours, Shape field, long cellBytes) {
-        this.window = window;
+    Link(WindowEngine window, int neighbour, Mailbox theirs, Mailbox ours, Shape field, long cellBytes) {
+        signalling = window.signalling();
         this.neighbour = neighbour;
         this.theirs = theirs;
         this.ours = ours;
-        rank = window.communicator().rank();
-        theirPart = window.sharedQuery(neighbour).address();
-        ourPart = window.local().address();
+        rank = window.scope().members().rank();
+        theirPart = window.address(neighbour);
+        ourPart = window.address(rank);
         edges = boxes(theirs, field, Span::source, cellBytes);
         ghosts = boxes(ours, field, Span::index, cellBytes);
     }
@@ -51,11 +53,11 @@ final class Link {
 
     /** Releases what was packed; acquired in the neighbour's {@link #receive}. */
     void send(long exchange) {
-        window.signal(neighbour, theirs.signal(exchange), exchange, Op.REPLACE);
+        signalling.signal(neighbour, theirs.signal(exchange), exchange, Op.REPLACE);
     }
 
     void receive(long exchange, MemorySegment field) {
-        window.awaitSignal(rank, ours.signal(exchange), Comparison.EQ, exchange, neighbour);
+        signalling.awaitSignal(rank, ours.signal(exchange), Comparison.EQ, exchange, neighbour, Wait.FOREVER);
         long address = ourPart + ours.slot(exchange);
         for (Box ghost : ghosts) {
             address = ghost.unpack(address, field);

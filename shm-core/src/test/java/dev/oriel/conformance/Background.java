@@ -1,6 +1,6 @@
 package dev.oriel.conformance;
 
-import dev.oriel.internal.job.Wait;
+import dev.oriel.internal.wait.Wait;
 import java.util.Arrays;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;

@@ -3,7 +3,7 @@ package dev.oriel.failure;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oriel.Communicator;
-import dev.oriel.internal.job.WaitKind;
+import dev.oriel.internal.wait.WaitKind;
 import dev.oriel.testing.Peer;
 import java.util.Arrays;
 import java.util.Random;

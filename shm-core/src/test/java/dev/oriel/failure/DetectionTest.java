@@ -15,9 +15,8 @@ import dev.oriel.Window;
 import dev.oriel.internal.job.JobFile;
 import dev.oriel.internal.job.JobFolder;
 import dev.oriel.internal.job.JobLayout;
-import dev.oriel.internal.job.WaitKind;
 import dev.oriel.internal.sys.Memory;
-import dev.oriel.internal.window.OpenWindow;
+import dev.oriel.internal.wait.WaitKind;
 import dev.oriel.testing.Peer;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -230,7 +229,7 @@ class DetectionTest extends Scene {
     void datesThatAreAnHourOffChangeNeitherLivenessNorTimeOuts(long stepMillis) {
         Window window = local(0, 2);
         local(1, 2).lock(0, EXCLUSIVE);
-        JobFile file = OpenWindow.behind(window).attendance().job().file();
+        JobFile file = scopeOf(window).job().file();
         for (long date : new long[] {file.field(JobLayout.CREATED_OFFSET), file.field(1, JobLayout.ENTERED_OFFSET)}) {
             Memory.putLong(date, Memory.getLong(date) + stepMillis);
         }

@@ -11,9 +11,9 @@ import dev.oriel.ErrorClass;
 import dev.oriel.Group;
 import dev.oriel.JobOptions;
 import dev.oriel.Window;
-import dev.oriel.internal.job.FileFormat;
 import dev.oriel.internal.job.JobFolder;
 import dev.oriel.internal.job.JobLayout;
+import dev.oriel.internal.memory.FileFormat;
 import dev.oriel.testing.Peer;
 import dev.oriel.testing.Sandbox;
 import java.io.IOException;
@@ -103,7 +103,7 @@ class FilesTest extends Scene {
 
     @ParameterizedTest
     @CsvSource({
-        "version, 'layout version is 99, and this release reads version 1'",
+        "version, 'layout version is 99, and this release reads versions 1 to 2'",
         "magic, magic number",
         "header, truncated to 100 bytes",
         "body, truncated to 5000 bytes",
@@ -144,9 +144,9 @@ class FilesTest extends Scene {
     void aHalfWrittenFileBlocksNobody(int bytes) throws IOException {
         Files.createDirectory(
                 folder.path(), PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-        Files.write(folder.file("draft-", 1), new byte[bytes]);
+        Files.write(folder.file("draft", ""), new byte[bytes]);
         Communicator comm = own(Communicator.open(job, 0, 1));
-        Files.write(folder.file("draft-", 2), new byte[bytes]);
+        Files.write(folder.file("draft", ""), new byte[bytes]);
         assertThat(read(openData(comm), 0, 0)).isZero();
         assertThat(folder.files("")).containsExactly(folder.jobFile(), windowFile());
     }

@@ -8,7 +8,7 @@ import dev.oriel.JobOptions;
 import dev.oriel.Op;
 import dev.oriel.Window;
 import dev.oriel.internal.job.JobFolder;
-import dev.oriel.internal.job.WaitKind;
+import dev.oriel.internal.wait.WaitKind;
 import dev.oriel.testing.Peer;
 import dev.oriel.testing.Ranks;
 import java.io.IOException;

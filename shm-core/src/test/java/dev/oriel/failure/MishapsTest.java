@@ -14,7 +14,7 @@ import dev.oriel.SharedLock;
 import dev.oriel.WaitPolicy;
 import dev.oriel.Window;
 import dev.oriel.internal.job.JobFolder;
-import dev.oriel.internal.job.WaitKind;
+import dev.oriel.internal.wait.WaitKind;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -10,9 +10,10 @@ import dev.oriel.Datatype;
 import dev.oriel.LockType;
 import dev.oriel.Op;
 import dev.oriel.Window;
-import dev.oriel.internal.job.WaitKind;
 import dev.oriel.internal.sync.AtomicGate;
-import dev.oriel.internal.window.OpenWindow;
+import dev.oriel.internal.sys.Memory;
+import dev.oriel.internal.wait.WaitKind;
+import dev.oriel.internal.window.ApiAccess;
 import dev.oriel.testing.Peer;
 import dev.oriel.testing.Ranks;
 import java.lang.foreign.MemorySegment;
@@ -176,34 +177,50 @@ class RecoveryTest extends Scene {
                 .isEqualTo(Arrays.stream(before).map(sum -> sum + step).toArray());
     }
 
+    /** The scalar update stands for a thread that is stopped just before its instruction, and then makes it. */
     @Test
-    void aBulkAccumulateWaitsForALiveScalarUpdate() throws Exception {
-        AtomicGate gate = new AtomicGate(OpenWindow.behind(local(0, 2)).attendance());
+    void aBulkAccumulateGetsPastAScalarUpdateThatStaysInsideAndLosesNothing() throws Exception {
+        Window scalar = local(0, 2);
         Window bulk = local(1, 2);
+        AtomicGate gate = new AtomicGate(scopeOf(scalar));
+        long word = ApiAccess.get().engineOf(scalar).address(0);
+        MemorySegment ones =
+                MemorySegment.ofArray(LongStream.generate(() -> 1).limit(64).toArray());
+        MemorySegment priors = MemorySegment.ofArray(new long[64]);
+        Datatype everyOther = Datatype.vector(64, 1, 2, Datatype.LONG);
+        int rounds = 5_000;
         bulk.lockAll();
-        for (int round = 0; round < 2; round++) { // a lane's first use takes the slow path
-            long ticket = gate.enter(AtomicGate.key(0, 0));
-            Future<?> adding =
-                    begin(() -> bulk.accumulate(0, 0, MemorySegment.ofArray(new long[64]), Datatype.LONG, Op.SUM));
-            awaitBlocked(1, WaitKind.ATOMIC);
-            assertThat(adding).isNotDone();
-            gate.exit(ticket);
-            adding.get();
+
+        long ticket = gate.enter(AtomicGate.key(0, 0));
+        Future<?> adding = begin(() -> {
+            for (int round = 0; round < rounds; round++) {
+                bulk.getAccumulate(0, 0, ones, priors, Datatype.LONG, Op.SUM);
+                bulk.accumulate(0, 0, 1, everyOther, ones, 0, 64, Datatype.LONG, Op.SUM);
+            }
+        });
+        long added = 0;
+        for (; !adding.isDone(); added++) {
+            Memory.getAndAddLong(word, 1);
         }
+        gate.exit(ticket);
+        adding.get();
+        assertThat(scalar.local().asSlice(0, 24).toArray(JAVA_LONG))
+                .containsExactly(added + 2 * rounds, rounds, 2 * rounds);
+        assertThat(priors.getAtIndex(JAVA_LONG, 63)).isEqualTo(rounds - 1);
     }
 
     @Test
     void aBulkAccumulateGetsPastScalarUpdatesThatADeathCutShort() throws Exception {
         Window window = local(0, 2);
         Peer victim = remote(1, 2);
-        victim.call(() -> new AtomicGate(OpenWindow.behind(data()).attendance()).enter(AtomicGate.key(0, 0)));
+        victim.call(() -> new AtomicGate(scopeOf(data())).enter(AtomicGate.key(0, 0)));
         window.lock(0, SHARED);
         MemorySegment sevens =
                 MemorySegment.ofArray(LongStream.generate(() -> 7).limit(1024).toArray());
-        Future<?> bulk = begin(() -> window.accumulate(0, 0, sevens, Datatype.LONG, Op.SUM));
-        awaitBlocked(0, WaitKind.ATOMIC);
         victim.kill();
-        bulk.get();
+        window.accumulate(0, 0, sevens, Datatype.LONG, Op.SUM);
+        assertThat(AtomicGate.isShared(new AtomicGate(scopeOf(window)).close(AtomicGate.key(0, 0))))
+                .isFalse();
         assertThat(window.local().toArray(JAVA_LONG)).containsOnly(7);
     }
 }

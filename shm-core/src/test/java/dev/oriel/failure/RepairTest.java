@@ -13,8 +13,7 @@ import dev.oriel.Window;
 import dev.oriel.WindowOptions;
 import dev.oriel.internal.job.JobFolder;
 import dev.oriel.internal.job.Membership;
-import dev.oriel.internal.job.WaitKind;
-import dev.oriel.internal.window.OpenWindow;
+import dev.oriel.internal.wait.WaitKind;
 import dev.oriel.launch.Launcher;
 import dev.oriel.launch.RunningJob;
 import dev.oriel.testing.Peer;
@@ -143,7 +142,7 @@ class RepairTest extends Scene {
         assertRefused(fickle::shrink, ErrorClass.INTERRUPTED, "Interrupted");
         assertThat(Thread.interrupted()).isTrue();
         Future<?> shrinking = supply(comm::shrink);
-        Membership members = OpenWindow.behind(window).attendance().members();
+        Membership members = scopeOf(window).members();
         await(() -> members.decidedRepair() == 1);
 
         Future<?> restoring = begin(() -> fickle.restore(LONG));

@@ -16,9 +16,11 @@ import dev.oriel.Window;
 import dev.oriel.internal.job.JobFile;
 import dev.oriel.internal.job.JobFolder;
 import dev.oriel.internal.job.JobLayout;
-import dev.oriel.internal.job.WaitKind;
-import dev.oriel.internal.job.WaitRecord;
+import dev.oriel.internal.sync.WindowScope;
 import dev.oriel.internal.sys.Descriptor;
+import dev.oriel.internal.wait.WaitKind;
+import dev.oriel.internal.wait.WaitRecord;
+import dev.oriel.internal.window.ApiAccess;
 import dev.oriel.testing.Peer;
 import dev.oriel.testing.Sandbox;
 import java.io.IOException;
@@ -88,6 +90,10 @@ abstract class Scene {
         return Peer.kept("data");
     }
 
+    static WindowScope scopeOf(Window window) {
+        return ApiAccess.get().engineOf(window).scope();
+    }
+
     static long read(Window window, int target, long disp) {
         window.lock(target, LockType.SHARED);
         long value = window.getLong(target, disp);
@@ -130,8 +136,8 @@ abstract class Scene {
     static void awaitBlocked(JobFolder folder, int rank, WaitKind kind) {
         await(() -> folder.jobFile().toFile().exists());
         try (JobFile file = JobFile.open(folder, Descriptor.Mode.READ)) {
-            await(() -> IntStream.range(0, JobLayout.WAIT_RECORDS)
-                    .mapToObj(index -> WaitRecord.read(file, rank, index))
+            await(() -> IntStream.range(0, WaitRecord.COUNT)
+                    .mapToObj(index -> WaitRecord.read(file.field(rank, JobLayout.WAITS_OFFSET), index))
                     .anyMatch(wait -> wait != null && wait.kind() == kind));
         }
     }

@@ -13,7 +13,7 @@ import dev.oriel.Op;
 import dev.oriel.Window;
 import dev.oriel.WindowOptions;
 import dev.oriel.internal.job.JobFolder;
-import dev.oriel.internal.window.OpenWindow;
+import dev.oriel.internal.memory.Lifetime;
 import dev.oriel.testing.Peer;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.Future;
@@ -118,8 +118,12 @@ class ServicesTest extends Scene {
         Window survivor = local(0, 2);
         Window window = local(1, 2);
         MemorySegment view = window.local();
-        OpenWindow.behind(window).attendance().job().adopt(() -> {
-            throw new IllegalStateException("stuck");
+        Lifetime job = scopeOf(window).job().lifetime();
+        job.child(ErrorClass.OP, "test").setOwner(new Lifetime.Owner() {
+            @Override
+            public void beforeCutOff() {
+                throw new IllegalStateException("stuck");
+            }
         });
         assertThatThrownBy(window.communicator()::close).hasMessage("stuck");
         assertThat(view.scope().isAlive()).isFalse();

@@ -15,21 +15,26 @@ import dev.oriel.Op;
 import dev.oriel.SharedAllocator;
 import dev.oriel.WaitPolicy;
 import dev.oriel.Window;
+import dev.oriel.WindowOptions;
+import dev.oriel.internal.job.Fate;
 import dev.oriel.internal.job.JobFolder;
-import dev.oriel.internal.job.Mapping;
-import dev.oriel.internal.job.SharedFile;
+import dev.oriel.internal.job.Opening;
+import dev.oriel.internal.memory.Lifetime;
+import dev.oriel.internal.memory.Lifetime.Guard;
+import dev.oriel.internal.memory.Mapping;
+import dev.oriel.internal.memory.SharedFile;
 import dev.oriel.internal.sync.AtomicGate;
-import dev.oriel.internal.sync.Attendance;
 import dev.oriel.internal.sync.ControlLayout;
+import dev.oriel.internal.sync.WindowOpeners;
+import dev.oriel.internal.sync.WindowScope;
 import dev.oriel.internal.sys.Memory;
 import dev.oriel.internal.sys.Pages;
-import dev.oriel.internal.window.OpenWindow;
+import dev.oriel.internal.window.ApiAccess;
 import dev.oriel.testing.Peer;
 import dev.oriel.testing.Sandbox;
 import java.io.File;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
-import java.lang.ref.Reference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -38,7 +43,10 @@ import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class UnmappingTest extends Scene {
     /** What the JVM's own threads, code and heap may add meanwhile. */
@@ -121,15 +129,14 @@ class UnmappingTest extends Scene {
         Window closing = local(0, 3);
         Window heir = local(1, 3);
         Window third = local(2, 3);
-        Attendance attendance = OpenWindow.behind(closing).attendance();
-        AtomicGate gate = new AtomicGate(attendance);
+        WindowScope scope = scopeOf(closing);
+        AtomicGate gate = new AtomicGate(scope);
         long ticket = gate.close(AtomicGate.key(0, 0));
         closing.lock(0, EXCLUSIVE);
-        attendance.leave(); // as a close does that has no descriptor left for a second mapping
-        heir.recover(0);
-        AtomicGate heirsGate = new AtomicGate(OpenWindow.behind(heir).attendance());
-        long heirsTicket = heirsGate.close(AtomicGate.key(0, 0));
+        scope.end(scope.openers(), Opening.CLOSED); // as a close does that is refused a second mapping
 
+        heir.recover(0);
+        long heirsTicket = new AtomicGate(scopeOf(heir)).close(AtomicGate.key(0, 0));
         closing.unlock(0);
         gate.open(ticket);
         assertThat(third.tryLock(0, SHARED, Duration.ZERO)).isFalse();
@@ -139,15 +146,16 @@ class UnmappingTest extends Scene {
     /** The thread stands for one that was about to end a claim, or to open a gate, with a plain store. */
     @Test
     void noStoreReachesTheControlWordsOnceAPeerSeesTheClose() throws Exception {
-        Attendance peer = OpenWindow.behind(local(1, 2)).attendance();
+        WindowOpeners peer = scopeOf(local(1, 2)).openers();
         Communicator comm = own(Communicator.open(job, 0, 2));
         for (int round = 0; round < 300; round++) {
             Window closing = openData(comm);
-            long gate = OpenWindow.behind(closing).attendance().field(ControlLayout.GATES_OFFSET);
+            Guard call = scopeOf(closing).lifetime().enter();
+            long gate = scopeOf(closing).openers().field(ControlLayout.GATES_OFFSET);
             CountDownLatch running = new CountDownLatch(1);
             Future<?> late = begin(() -> {
                 running.countDown();
-                while (peer.isPresent(0)) {
+                while (peer.ofOpening(0) == Fate.ALIVE) {
                     Thread.onSpinWait();
                 }
                 Memory.putLongRelease(gate, 1);
@@ -156,7 +164,7 @@ class UnmappingTest extends Scene {
             closing.close();
             late.get();
             assertThat(Memory.getLong(peer.field(ControlLayout.GATES_OFFSET))).isZero();
-            Reference.reachabilityFence(closing);
+            call.release();
         }
     }
 
@@ -174,29 +182,71 @@ class UnmappingTest extends Scene {
                 file.delete();
                 file.resize(8L << 30);
                 file.reserve(0, Long.BYTES);
-                Mapping large = file.map(0, 8L << 30, 1);
-                large.closeFrom(Memory.PAGE_BYTES);
-                large.close();
+                Lifetime lifetime = Lifetime.root(ErrorClass.WIN, "test");
+                Mapping large = lifetime.adopt(file.map(0, 8L << 30, 1));
+                Guard call = lifetime.enter();
+                lifetime.close();
                 Memory.putLong(large.address(), 1);
                 assertThat(Memory.getLong(witness.address())).isZero();
                 assertThat(supply(() -> new byte[32 << 20].length).get()).isPositive();
-                Reference.reachabilityFence(large);
+                call.release();
             }
         });
     }
 
     @Test
-    void aRangeThatWasMappedAgainStaysWhileItsFirstMappingIsReachable() throws InterruptedException {
-        try (SharedFile file = SharedFile.create(Sandbox.directory().resolve(job))) {
-            file.delete();
-            Mapping first = file.map(0, 1, 1);
-            first.close();
-            file.remapAt(first.address(), 1).close();
-            System.gc();
-            Thread.sleep(200); // the cleaner's chance to do harm
-            assertThat(Pages.claimAt(first.address(), first.bytes())).isFalse();
-            Reference.reachabilityFence(first);
+    void aRangeThatWasMappedAgainStaysWhileACallOfItsFirstLifetimeRuns() throws InterruptedException {
+        Communicator comm = own(Communicator.open(job, 0, 1));
+        Window first = openData(comm);
+        long address = first.local().address();
+        Guard call = scopeOf(first).lifetime().enter();
+        first.close();
+        try (Window second = openData(comm)) {
+            assertThat(second.local().address()).isEqualTo(address);
         }
+        System.gc();
+        Thread.sleep(200); // the cleaner's chance to do harm
+        assertThat(Pages.takeAt(address, Memory.PAGE_BYTES)).isFalse();
+        call.release();
+    }
+
+    /** The store stands for a thread that had passed its checks when the window was closed. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aLateStoreNeverLandsInAReopenedWindow(boolean allocated) {
+        Communicator comm = own(Communicator.open(job, 0, 2));
+        Communicator peer = own(Communicator.open(job, 1, 2));
+        WindowOptions named = WindowOptions.defaults().withName("data");
+        begin(() -> {
+            if (allocated) {
+                Window.allocate(peer, PART_BYTES, Long.BYTES, named);
+            }
+        });
+        Window old = allocated ? Window.allocate(comm, PART_BYTES, Long.BYTES, named) : openData(comm);
+        Guard call = scopeOf(old).lifetime().enter();
+        long target = ApiAccess.get().engineOf(old).address(0);
+        old.close();
+
+        Window reopened = openData(comm);
+        Memory.putLong(target, 7);
+        assertThat(reopened.local().get(JAVA_LONG, 0)).isZero();
+        assertRefused(call::close, ErrorClass.WIN, "closed");
+    }
+
+    @Test
+    void aPutMayOverlapItsOriginInAWindowThatIsMappedTwice() {
+        Window window = local(0, 1);
+        int count = (int) PART_BYTES / Long.BYTES - 1;
+        MemorySegment part = window.local()
+                .copyFrom(MemorySegment.ofArray(LongStream.range(0, count).toArray()));
+        window.lock(0, EXCLUSIVE);
+        window.put(0, 1, part, 0, 8L * count);
+        assertThat(part.asSlice(8).toArray(JAVA_LONG))
+                .isEqualTo(LongStream.range(0, count).toArray());
+        window.get(0, 1, count, Datatype.LONG, part, 0, count, Datatype.LONG);
+        window.put(0, 1, count, Datatype.LONG, part, 0, count, Datatype.LONG);
+        assertThat(part.asSlice(8).toArray(JAVA_LONG))
+                .isEqualTo(LongStream.range(0, count).toArray());
     }
 
     private static long mappings() throws IOException {
@@ -251,32 +301,5 @@ class UnmappingTest extends Scene {
                 assertThat(files.files("")).isEqualTo(filesBefore);
             });
         }
-    }
-
-    /** An alignment leaves gaps between the blanks, so the kernel cannot merge them. */
-    @Test
-    void scatteredBlanksAreCollectedOrElseRefusedBeforeTheKernelsLimit() {
-        String path = Sandbox.directory().resolve(job).toString();
-        own(Peer.builder().jvmOptions("-Xms256m").start()).run(() -> {
-            try (SharedFile file = SharedFile.create(Path.of(path))) {
-                file.delete();
-                List<Mapping> kept = new ArrayList<>();
-                assertRefused(
-                        () -> {
-                            while (kept.size() < 40_000) {
-                                kept.add(file.map(0, 1, 1 << 17));
-                                kept.getLast().close();
-                            }
-                        },
-                        ErrorClass.NO_MEM,
-                        "32768",
-                        "Drop the references");
-                kept.clear();
-                for (int i = 0; i < 40_000; i++) {
-                    file.map(0, 1, 1 << 17).close();
-                }
-                assertThat(mappings()).isLessThan(34_000);
-            }
-        });
     }
 }

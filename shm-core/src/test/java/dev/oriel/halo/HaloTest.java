@@ -9,10 +9,8 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import com.sun.management.ThreadMXBean;
 import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
-import dev.oriel.JobOptions;
 import dev.oriel.RankFailedException;
 import dev.oriel.RmaException;
-import dev.oriel.WaitPolicy;
 import dev.oriel.array.Shape;
 import dev.oriel.array.ShapedArray;
 import dev.oriel.testing.Peer;
@@ -21,7 +19,6 @@ import dev.oriel.testing.Sandbox;
 import java.lang.foreign.Arena;
 import java.lang.management.ManagementFactory;
 import java.util.concurrent.Future;
-import java.util.concurrent.locks.LockSupport;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 
@@ -163,14 +160,10 @@ class HaloTest {
 
     @Test
     void aWarmExchangeAllocatesNothing() {
-        Ranks.run(2, pool -> {
+        Ranks.run(2, comm -> {
             ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
             Grid grid = Grid.of(6, 6, 6).withPeriodic(true, true, true).withCorners(true);
-            // Without C2, the JDK allocates a segment for each system call, and so for each sleep on a futex.
-            JobOptions polling =
-                    JobOptions.defaults().withWaitPolicy(WaitPolicy.polling(_ -> LockSupport.parkNanos(1)));
-            try (Communicator comm = Communicator.join(pool.jobName() + "-polling", pool.rank(), 2, polling);
-                    Halo halo = Halo.create(comm, grid, JAVA_DOUBLE)) {
+            try (Halo halo = Halo.create(comm, grid, JAVA_DOUBLE)) {
                 ShapedArray field = newField(halo);
                 long least = Long.MAX_VALUE;
                 for (int batch = 0; batch < 10; batch++) {

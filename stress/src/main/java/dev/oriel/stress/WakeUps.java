@@ -8,9 +8,9 @@ import dev.oriel.Group;
 import dev.oriel.LockType;
 import dev.oriel.Op;
 import dev.oriel.WaitPolicy;
-import dev.oriel.internal.job.Bell;
-import dev.oriel.internal.job.Sleepers;
 import dev.oriel.internal.sys.Memory;
+import dev.oriel.internal.wait.Bell;
+import dev.oriel.internal.wait.WaitInternals;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
@@ -30,7 +30,7 @@ public final class WakeUps {
     private static final Group SECOND = Group.of(1);
 
     static {
-        Sleepers.setSlice(SLICE_NANOS);
+        WaitInternals.setSlice(SLICE_NANOS);
     }
 
     private WakeUps() {}
@@ -48,7 +48,7 @@ public final class WakeUps {
             call.run();
             boolean woken = System.nanoTime() - start < SLICE_NANOS;
             if (!woken) {
-                Sleepers.setSlice(1000); // the case has failed; let it finish
+                WaitInternals.setSlice(1000); // the case has failed; let it finish
             }
             return woken;
         }
@@ -75,14 +75,14 @@ public final class WakeUps {
 
         @Actor
         public void sleeper(ZZ_Result r) {
-            armed = Sleepers.arm(bell);
+            armed = WaitInternals.arm(bell);
             r.r1 = Memory.getLongVolatile(condition) != 0;
         }
 
         @Actor
         public void waker() {
             Memory.getAndSetLong(condition, 1);
-            Bell.ring(bell);
+            Bell.wake(bell);
         }
 
         @Arbiter

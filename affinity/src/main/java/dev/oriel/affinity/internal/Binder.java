@@ -2,7 +2,7 @@ package dev.oriel.affinity.internal;
 
 import dev.oriel.affinity.Topology;
 import dev.oriel.affinity.Topology.Cpu;
-import dev.oriel.internal.spi.RankBinder;
+import dev.oriel.internal.launch.RankBinder;
 import dev.oriel.launch.BindTo;
 import java.util.BitSet;
 import java.util.Objects;

@@ -7,7 +7,7 @@ import dev.oriel.RmaException;
 import dev.oriel.affinity.Topology;
 import dev.oriel.affinity.Topology.Cpu;
 import dev.oriel.affinity.Topology.Node;
-import dev.oriel.internal.spi.RankBinder.Seat;
+import dev.oriel.internal.launch.RankBinder.Seat;
 import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.List;

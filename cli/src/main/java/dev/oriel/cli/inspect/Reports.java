@@ -1,13 +1,14 @@
 package dev.oriel.cli.inspect;
 
 import com.google.gson.GsonBuilder;
+import dev.oriel.internal.inspect.JobSnapshot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.Collectors;
 
-/** Words {@link JobReport}s, for people and as JSON. */
+/** Words {@link JobSnapshot}s, for people and as JSON. */
 public final class Reports {
     private static final List<String> UNITS = List.of("KiB", "MiB", "GiB", "TiB");
 
@@ -27,10 +28,10 @@ public final class Reports {
     }
 
     /** Returns a line for each job. */
-    public static String list(List<JobReport> jobs) {
+    public static String list(List<JobSnapshot> jobs) {
         List<List<String>> rows = new ArrayList<>();
         rows.add(List.of("JOB", "STATE", "RANKS UP", "WINDOWS", "MEMORY", "CREATED"));
-        for (JobReport job : jobs) {
+        for (JobSnapshot job : jobs) {
             rows.add(List.of(
                     job.name(),
                     state(job),
@@ -43,16 +44,16 @@ public final class Reports {
     }
 
     /** Returns all that is known of one job. */
-    public static String details(JobReport job) {
+    public static String details(JobSnapshot job) {
         StringBuilder text = new StringBuilder("Job \"" + job.name() + "\": " + state(job) + ", " + job.aliveRanks()
                 + " of " + job.ranks().size() + " ranks up, " + bytes(job.memoryBytes()) + " in " + job.path() + "\n");
         if (!job.ranks().isEmpty()) {
             text.append('\n').append(ranks(job));
         }
-        for (JobReport.Window window : job.windows()) {
+        for (JobSnapshot.Window window : job.windows()) {
             text.append("\nWindow " + title(window) + ": " + window.flavor() + ", schema " + window.schema() + ", "
                     + bytes(window.memoryBytes()) + ", open in " + rankList(window.openIn()) + "\n");
-            for (JobReport.Lock lock : window.locks()) {
+            for (JobSnapshot.Lock lock : window.locks()) {
                 text.append("  lock on rank " + lock.target() + ": " + lock.state()
                         + (lock.state().equals("abandoned") ? " by " : ", held by ") + rankList(lock.holders()) + "\n");
             }
@@ -66,14 +67,14 @@ public final class Reports {
         return text.toString();
     }
 
-    private static String state(JobReport job) {
+    private static String state(JobSnapshot job) {
         return job.state() + (job.persistent() && job.state().equals("live") ? " (persistent)" : "");
     }
 
-    private static String ranks(JobReport job) {
+    private static String ranks(JobSnapshot job) {
         List<List<String>> rows = new ArrayList<>();
         rows.add(List.of("RANK", "STATE", "PID", "STARTS", "WAITING"));
-        for (JobReport.Rank rank : job.ranks()) {
+        for (JobSnapshot.Rank rank : job.ranks()) {
             List<String> waits =
                     rank.waits().stream().map(wait -> waiting(job, wait)).toList();
             rows.add(List.of(
@@ -87,7 +88,7 @@ public final class Reports {
         return table(rows);
     }
 
-    private static String waiting(JobReport job, JobReport.Wait wait) {
+    private static String waiting(JobSnapshot job, JobSnapshot.Wait wait) {
         String window = job.windows().stream()
                 .filter(candidate -> candidate.id().equals(wait.window()))
                 .map(found -> " of window " + title(found))
@@ -103,7 +104,7 @@ public final class Reports {
                 + (wait.waitsFor().isEmpty() ? "" : ", for " + rankList(wait.waitsFor()));
     }
 
-    private static String title(JobReport.Window window) {
+    private static String title(JobSnapshot.Window window) {
         return window.name().isEmpty() ? window.id() : "\"" + window.name() + "\"";
     }
 

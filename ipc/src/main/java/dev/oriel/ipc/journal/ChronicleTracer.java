@@ -2,7 +2,7 @@ package dev.oriel.ipc.journal;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
-import dev.oriel.internal.spi.Tracer;
+import dev.oriel.internal.trace.Tracer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;

@@ -1,6 +1,6 @@
 package dev.oriel.ipc.journal;
 
-import dev.oriel.internal.spi.TraceEvent;
+import dev.oriel.internal.trace.TraceEvent;
 
 /**
  * One record as it is read; {@link TraceEvent} says what the numbers mean.

@@ -1,6 +1,6 @@
 package dev.oriel.ipc.journal;
 
-import dev.oriel.internal.spi.TraceEvent;
+import dev.oriel.internal.trace.TraceEvent;
 import dev.oriel.ipc.journal.WindowState.Handshake;
 import dev.oriel.ipc.journal.WindowState.Hold;
 import dev.oriel.ipc.journal.WindowState.Lock;

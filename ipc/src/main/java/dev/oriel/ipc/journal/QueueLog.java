@@ -1,7 +1,7 @@
 package dev.oriel.ipc.journal;
 
-import dev.oriel.internal.spi.TraceEvent;
-import dev.oriel.internal.spi.Tracer;
+import dev.oriel.internal.trace.TraceEvent;
+import dev.oriel.internal.trace.Tracer;
 import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;

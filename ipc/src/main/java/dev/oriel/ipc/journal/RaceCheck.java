@@ -1,6 +1,6 @@
 package dev.oriel.ipc.journal;
 
-import dev.oriel.internal.spi.TraceEvent;
+import dev.oriel.internal.trace.TraceEvent;
 import dev.oriel.ipc.journal.Access.Mode;
 import java.util.ArrayList;
 import java.util.BitSet;

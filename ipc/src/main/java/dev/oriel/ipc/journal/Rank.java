@@ -1,6 +1,6 @@
 package dev.oriel.ipc.journal;
 
-import dev.oriel.internal.spi.Tracer;
+import dev.oriel.internal.trace.Tracer;
 
 /**
  * The writer of one queue.

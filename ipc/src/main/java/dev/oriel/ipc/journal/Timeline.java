@@ -1,7 +1,7 @@
 package dev.oriel.ipc.journal;
 
 import com.google.gson.stream.JsonWriter;
-import dev.oriel.internal.spi.TraceEvent;
+import dev.oriel.internal.trace.TraceEvent;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.io.Writer;

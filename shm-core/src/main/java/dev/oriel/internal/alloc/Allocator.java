@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What {@link dev.oriel.SharedAllocator} does: keeps pools, adds one when all are full, and tracks the blocks. */
+/** The work behind a {@code SharedAllocator}: keeps pools, adds one when all are full, and tracks the blocks. */
 public final class Allocator {
     /** The largest pool, and so the largest block. Its pages can be counted in an {@code int}. */
     public static final long MAX_BYTES = 1L << 42;

@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,9 @@ final class Blocks {
 
     private final List<Block> newest = new ArrayList<>(MAX_NEWEST);
     private final TreeMap<Long, Block> byAddress = new TreeMap<>();
+    /** Kept up to date, so that a full allocator can name its largest blocks in every refusal. */
+    private final TreeSet<Block> bySize = new TreeSet<>(new LargestFirst());
+
     private long bytes;
 
     void add(Block block) {
@@ -29,6 +33,7 @@ final class Blocks {
     void remove(Block block) {
         if (!newest.remove(block)) {
             byAddress.remove(block.segment.address());
+            bySize.remove(block);
         }
         bytes -= block.bytes();
     }
@@ -62,6 +67,7 @@ final class Blocks {
     private void sortIn() {
         for (Block block : newest) {
             byAddress.put(block.segment.address(), block);
+            bySize.add(block);
         }
         newest.clear();
     }
@@ -74,11 +80,16 @@ final class Blocks {
     String report(int listed) {
         int count = all().size();
         return bytes + " bytes in " + count + (count == 1 ? " block" : " blocks")
-                + all().stream()
-                        .sorted(Comparator.comparingLong(Block::bytes).reversed())
-                        .limit(listed)
-                        .map(block -> "\n  " + block)
-                        .collect(Collectors.joining())
+                + bySize.stream().limit(listed).map(block -> "\n  " + block).collect(Collectors.joining())
                 + (count > listed ? "\n  and " + (count - listed) + " more" : "");
+    }
+
+    private static final class LargestFirst implements Comparator<Block> {
+        @Override
+        public int compare(Block a, Block b) {
+            return a.bytes() != b.bytes()
+                    ? Long.compare(b.bytes(), a.bytes())
+                    : Long.compare(a.segment.address(), b.segment.address());
+        }
     }
 }

@@ -1,6 +1,5 @@
 package dev.oriel.internal.alloc;
 
-import dev.oriel.AllocationStrategy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeSet;
@@ -16,7 +15,7 @@ import java.util.TreeSet;
  * <p>A program that frees a buffer tends to ask for the same size next, and would pay for merging all the way up and
  * splitting all the way down. The last few freed spans therefore stay unmerged until a request matches none of them.
  */
-final class BuddyStrategy implements AllocationStrategy {
+final class BuddyStrategy implements PoolStrategy {
     private static final int MAX_UNMERGED = 16;
 
     private final long capacity;

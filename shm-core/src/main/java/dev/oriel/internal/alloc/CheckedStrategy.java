@@ -1,22 +1,20 @@
 package dev.oriel.internal.alloc;
 
-import dev.oriel.AllocationStrategy;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 
 /** Holds a user's strategy to its contract. */
-final class CheckedStrategy implements AllocationStrategy {
+final class CheckedStrategy implements PoolStrategy {
     private final String name;
-    private final AllocationStrategy strategy;
+    private final PoolStrategy strategy;
     private final long capacity;
     private final TreeMap<Long, Long> endByOffset = new TreeMap<>();
 
-    CheckedStrategy(String name, AllocationStrategy strategy, long capacity) {
+    CheckedStrategy(String name, PoolStrategy strategy, long capacity) {
         this.name = name;
-        this.strategy = Objects.requireNonNull(strategy, "A strategy's factory returned null");
+        this.strategy = strategy;
         this.capacity = capacity;
     }
 

@@ -2,8 +2,9 @@ package dev.oriel.internal.alloc;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
-import dev.oriel.internal.job.Mapping;
-import dev.oriel.internal.job.SharedFile;
+import dev.oriel.internal.memory.Lifetime;
+import dev.oriel.internal.memory.Mapping;
+import dev.oriel.internal.memory.SharedFile;
 import dev.oriel.internal.sys.Memory;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
@@ -22,10 +23,11 @@ public final class Heap implements AutoCloseable {
     /** A quarter of the kernel's default {@code vm.max_map_count}. A JVM that runs out of mappings aborts. */
     static final int MAX_EXTENTS = 16_384;
 
-    /** A page-aligned range of the file, and its mapping. */
-    record Extent(long offset, Mapping mapping) {}
+    /** A page-aligned range of the file, its mapping, and the lifetime of that. */
+    record Extent(long offset, MemorySegment memory, Lifetime lifetime) {}
 
     private final Path path;
+    private final Lifetime parent;
     private final List<Allocator> allocators = new CopyOnWriteArrayList<>();
     private final Extents extents = new Extents(Memory.PAGE_BYTES);
     private @Nullable SharedFile file;
@@ -35,8 +37,9 @@ public final class Heap implements AutoCloseable {
     private boolean closed;
 
     /** Creates nothing: the file, which must not exist, is made when the first pool is. */
-    public Heap(Path file) {
+    public Heap(Path file, Lifetime parent) {
         path = file;
+        this.parent = parent;
     }
 
     public synchronized Allocator newAllocator(Allocator.Policy policy) {
@@ -107,7 +110,9 @@ public final class Heap implements AutoCloseable {
                 file.resize(offset + bytes);
                 fileBytes = offset + bytes;
             }
-            Extent extent = new Extent(offset, file.map(offset, bytes, alignment));
+            Mapping mapping = file.map(offset, bytes, alignment);
+            Lifetime lifetime = parent.child(ErrorClass.ARG, "allocator", mapping);
+            Extent extent = new Extent(offset, lifetime.view(mapping.address(), bytes), lifetime);
             extentCount++;
             return extent;
         } catch (RuntimeException e) {
@@ -117,13 +122,13 @@ public final class Heap implements AutoCloseable {
     }
 
     /** Takes back a range that is no longer mapped. */
-    void recycle(Extent extent) {
-        long bytes = extent.mapping().bytes();
-        punch(extent.offset(), bytes);
-        synchronized (this) {
-            extents.giveBack(extent.offset(), bytes);
-            extentCount--;
+    synchronized void recycle(Extent extent) {
+        long bytes = extent.memory().byteSize();
+        if (file != null) { // else I/O on the range has outlasted the heap
+            file.release(extent.offset(), bytes);
         }
+        extents.giveBack(extent.offset(), bytes);
+        extentCount--;
     }
 
     void back(long offset, long bytes) {

@@ -1,10 +1,9 @@
 package dev.oriel.internal.alloc;
 
-import dev.oriel.AllocationStrategy;
 import dev.oriel.internal.sys.Memory;
 
 /** Puts each block after the last. Room comes back when the topmost block is freed, and when the pool is empty. */
-final class LinearStrategy implements AllocationStrategy {
+final class LinearStrategy implements PoolStrategy {
     private final long capacity;
     private long top;
     private long blocks;

@@ -1,6 +1,6 @@
 package dev.oriel.internal.alloc;
 
-import dev.oriel.AllocationStrategy;
+import dev.oriel.internal.memory.Lifetime;
 import dev.oriel.internal.sys.Memory;
 import java.lang.foreign.MemorySegment;
 import java.util.BitSet;
@@ -8,21 +8,24 @@ import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 
 /** A mapped range of the heap that a strategy divides into blocks. A page is backed when a block first covers it. */
-final class Pool {
+final class Pool implements Lifetime.Owner {
     private final Heap heap;
     private final Heap.Extent extent;
     private final MemorySegment memory;
-    private final AllocationStrategy strategy;
+    private final PoolStrategy strategy;
     private final BitSet backedPages = new BitSet();
 
     /** The pins on all blocks together. */
     int pins;
 
-    Pool(Heap heap, long bytes, long alignment, AllocationStrategy strategy) {
+    private volatile boolean keepsContents = true;
+
+    Pool(Heap heap, long bytes, long alignment, PoolStrategy strategy) {
         this.heap = heap;
         this.strategy = strategy;
         extent = heap.map(bytes, alignment);
-        memory = extent.mapping().segment();
+        memory = extent.memory();
+        extent.lifetime().setOwner(this);
     }
 
     long capacity() {
@@ -45,7 +48,7 @@ final class Pool {
         }
         long footprint = Block.footprint(bytes);
         long offset = strategy.allocate(footprint, alignment);
-        if (offset == AllocationStrategy.NO_ROOM) {
+        if (offset == PoolStrategy.NO_ROOM) {
             return null;
         }
         int endPage = pageAfter(offset + footprint);
@@ -109,8 +112,13 @@ final class Pool {
 
     /** Unmaps the pool. Pinned pages keep their contents, since a peer may still be using them. */
     void close() {
-        extent.mapping().close();
-        if (pins == 0) {
+        keepsContents = pins > 0;
+        extent.lifetime().close();
+    }
+
+    @Override
+    public void afterCutOff() {
+        if (!keepsContents) {
             heap.recycle(extent);
         }
     }

@@ -1,6 +1,5 @@
 package dev.oriel.internal.alloc;
 
-import dev.oriel.AllocationStrategy;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import java.util.List;
@@ -20,11 +19,11 @@ public final class Strategies {
     static final String DIRECT = "direct";
 
     private static final List<String> BUILT_IN = List.of(BUDDY, LINEAR, DIRECT);
-    private static final Map<String, LongFunction<? extends AllocationStrategy>> REGISTERED = new ConcurrentHashMap<>();
+    private static final Map<String, LongFunction<? extends PoolStrategy>> REGISTERED = new ConcurrentHashMap<>();
 
     private Strategies() {}
 
-    public static void register(String name, LongFunction<? extends AllocationStrategy> factory) {
+    public static void register(String name, LongFunction<? extends PoolStrategy> factory) {
         String key = canonical(name);
         if (key.isEmpty() || BUILT_IN.contains(key) || REGISTERED.putIfAbsent(key, factory) != null) {
             throw new RmaException(
@@ -46,7 +45,7 @@ public final class Strategies {
     }
 
     /** Makes the strategy of an empty pool. A direct block is the only one in a pool of its own size. */
-    static AllocationStrategy create(String name, long capacity) {
+    static PoolStrategy create(String name, long capacity) {
         return switch (name) {
             case BUDDY -> new BuddyStrategy(capacity);
             case LINEAR, DIRECT -> new LinearStrategy(capacity);

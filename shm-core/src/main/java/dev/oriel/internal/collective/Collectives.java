@@ -5,10 +5,10 @@ import static dev.oriel.internal.job.MeetingLayout.PAYLOAD_LENGTH;
 import dev.oriel.ErrorClass;
 import dev.oriel.Op;
 import dev.oriel.RmaException;
-import dev.oriel.internal.data.Reduction;
-import dev.oriel.internal.data.Transfer;
-import dev.oriel.internal.data.TypeMap;
-import dev.oriel.internal.job.Buffers;
+import dev.oriel.internal.datatype.TypeMap;
+import dev.oriel.internal.kernel.Reduction;
+import dev.oriel.internal.kernel.Transfer;
+import dev.oriel.internal.memory.UserSegments;
 import dev.oriel.internal.sys.Memory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -30,7 +30,7 @@ public final class Collectives {
     }
 
     public void barrier() {
-        meeting.meet(Call.BARRIER.signature(), 0, true);
+        meeting.meet(Call.BARRIER.signature(), 0, Round.ONLY);
     }
 
     /** Broadcasts the bits of a {@code long} or a {@code double}. */
@@ -38,9 +38,9 @@ public final class Collectives {
         try {
             checkRoot(root);
         } catch (RmaException e) {
-            throw meeting.refuse(e);
+            throw meeting.refuse(e, Round.ONLY);
         }
-        meeting.meet(call.signature(root, Op.NO_OP, 0), bits, true);
+        meeting.meet(call.signature(root, Op.NO_OP, 0), bits, Round.ONLY);
         return meeting.value(root);
     }
 
@@ -66,14 +66,14 @@ public final class Collectives {
         try {
             Reduction.check(type, op);
         } catch (RuntimeException e) {
-            throw meeting.refuse(e);
+            throw meeting.refuse(e, Round.ONLY);
         }
-        meeting.meet(call.signature(0, op, 0), bits, true);
+        meeting.meet(call.signature(0, op, 0), bits, Round.ONLY);
     }
 
     /** Gathers the bits of a {@code long} or a {@code double}. */
     public long[] allGather(Call call, long bits) {
-        meeting.meet(call.signature(), bits, true);
+        meeting.meet(call.signature(), bits, Round.ONLY);
         long[] all = new long[size];
         for (int peer = 0; peer < size; peer++) {
             all[peer] = meeting.value(peer);
@@ -84,9 +84,9 @@ public final class Collectives {
     public void broadcast(int root, MemorySegment buffer) {
         try {
             checkRoot(root);
-            Buffers.check("buffer", buffer, rank != root);
+            UserSegments.check("buffer", buffer, rank != root);
         } catch (RuntimeException e) {
-            throw meeting.refuse(e);
+            throw meeting.refuse(e, Round.ONLY);
         }
         long signature = Call.BROADCAST.signature(root, Op.NO_OP, 0);
         long done = 0;
@@ -115,7 +115,7 @@ public final class Collectives {
                         ErrorClass.COUNT, send.byteSize() + " bytes are not a whole number of " + type + " elements");
             }
         } catch (RuntimeException e) {
-            throw meeting.refuse(e);
+            throw meeting.refuse(e, Round.ONLY);
         }
         long signature = call.signature(root, op, type.toString().hashCode());
         long done = 0;
@@ -144,7 +144,7 @@ public final class Collectives {
             checkRoot(root);
             checkBuffers(send, receive, receives, size, rank * send.byteSize());
         } catch (RuntimeException e) {
-            throw meeting.refuse(e);
+            throw meeting.refuse(e, Round.ONLY);
         }
         long signature = call.signature(root, Op.NO_OP, 0);
         long done = 0;
@@ -164,8 +164,9 @@ public final class Collectives {
     /** Holds the round for the next piece of a buffer, and returns the piece's length. */
     private long send(long signature, MemorySegment buffer, long done, boolean contributes) {
         long bytes = Math.min(PAYLOAD_LENGTH, buffer.byteSize() - done);
+        Round round = done > 0 ? Round.LATER : bytes < buffer.byteSize() ? Round.FIRST : Round.ONLY;
         try {
-            meeting.meet(signature, buffer.byteSize(), 0, buffer, done, contributes ? bytes : 0, done == 0);
+            meeting.meet(signature, buffer.byteSize(), 0, buffer, done, contributes ? bytes : 0, round);
         } catch (IllegalStateException e) { // from the copy, which comes before this rank's arrival
             throw lostBuffer(e, true);
         }
@@ -178,7 +179,7 @@ public final class Collectives {
      */
     private RmaException lostBuffer(RuntimeException cause, boolean roundsRemain) {
         RmaException error = new RmaException(ErrorClass.BUFFER, "A buffer was closed during the call", cause);
-        return roundsRemain ? meeting.refuse(error) : error;
+        return roundsRemain ? meeting.refuse(error, Round.LATER) : error;
     }
 
     private void checkRoot(int root) {
@@ -189,11 +190,11 @@ public final class Collectives {
 
     private static void checkBuffers(
             MemorySegment send, MemorySegment receive, boolean receives, int copies, long inPlaceOffset) {
-        Buffers.check("send buffer", send, false);
+        UserSegments.check("send buffer", send, false);
         if (!receives) {
             return;
         }
-        Buffers.check("receive buffer", receive, true);
+        UserSegments.check("receive buffer", receive, true);
         if (receive.byteSize() / copies < send.byteSize()) {
             throw new RmaException(
                     ErrorClass.TRUNCATE,

@@ -1,11 +1,13 @@
 package dev.oriel.internal.collective;
 
+import dev.oriel.internal.job.Job;
 import dev.oriel.internal.job.JobFolder;
-import dev.oriel.internal.job.Mapping;
 import dev.oriel.internal.job.MeetingLayout;
 import dev.oriel.internal.job.Membership;
-import dev.oriel.internal.job.SharedFile;
+import dev.oriel.internal.memory.Mapping;
+import dev.oriel.internal.memory.SharedFile;
 import dev.oriel.internal.sys.Memory;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -17,14 +19,14 @@ public final class Derivation {
 
     public static Meeting split(Meeting parent, int color, int key) {
         Membership members = parent.members();
-        parent.meet(Call.SPLIT.signature(), (long) color << 32 | Integer.toUnsignedLong(key), true);
+        parent.meet(Call.SPLIT.signature(), (long) color << 32 | Integer.toUnsignedLong(key), Round.FIRST);
         int[] ranks = IntStream.range(0, members.size())
                 .filter(rank -> (int) (parent.value(rank) >> 32) == color)
                 .boxed()
                 .sorted(Comparator.comparingInt(rank -> (int) parent.value(rank)))
                 .mapToInt(Integer::intValue)
                 .toArray();
-        parent.meet(Call.SPLIT.signature(), JobFolder.newId(), false);
+        parent.meet(Call.SPLIT.signature(), members.job().newId(), Round.LATER);
         long id = parent.value(ranks[0]);
         Meeting child = null;
         try {
@@ -36,13 +38,13 @@ public final class Derivation {
             try {
                 child = enter(members, ranks, id);
             } catch (RuntimeException e) {
-                throw parent.refuse(e);
+                throw parent.refuse(e, Round.LATER);
             }
-            parent.meet(Call.SPLIT.signature(), 0, false);
+            parent.meet(Call.SPLIT.signature(), 0, Round.LATER);
             return child;
         } catch (RuntimeException e) {
             if (child != null) {
-                child.close();
+                child.lifetime().close();
             }
             SharedFile.delete(path(members, id));
             throw e;
@@ -62,7 +64,13 @@ public final class Derivation {
                 for (int rank = 0; rank < ranks.length; rank++) {
                     Memory.putInt(
                             mapping.address() + MeetingLayout.rosterOffset(rank), parent.incarnation(ranks[rank]));
+                    Memory.putInt(
+                            mapping.address()
+                                    + MeetingLayout.seatOffset(ranks.length, rank)
+                                    + MeetingLayout.JOB_RANK_OFFSET,
+                            parent.jobRank(ranks[rank]));
                 }
+                Memory.putIntRelease(mapping.address() + MeetingLayout.SIZE_OFFSET, ranks.length); // for isHeld
             }
         }
     }
@@ -77,5 +85,22 @@ public final class Derivation {
             Mapping mapping = file.map(0, MeetingLayout.length(ranks.length), 1);
             return Meeting.derived(Membership.derived(parent.job(), jobRanks, rank, mapping), file.path());
         }
+    }
+
+    /** Returns whether a meeting's file is being written, or has a member that is neither gone nor has closed it. */
+    public static boolean isHeld(Job job, SharedFile file, long id) {
+        boolean creatorLives = job.isCreatorAlive(id); // first: it may finish the file and then die
+        int size = file.read(MeetingLayout.SIZE_OFFSET, Integer.BYTES).getInt();
+        for (int rank = 0; rank < Math.min(size, job.size()); rank++) {
+            ByteBuffer seat = file.read(MeetingLayout.seatOffset(size, rank), MeetingLayout.PAYLOADS_OFFSET);
+            int jobRank = Math.floorMod(seat.getInt(MeetingLayout.JOB_RANK_OFFSET), job.size());
+            int incarnation =
+                    file.read(MeetingLayout.rosterOffset(rank), Integer.BYTES).getInt();
+            if (seat.getInt(MeetingLayout.CLOSED_OFFSET) == 0
+                    && job.liveness().of(jobRank, incarnation).mayWrite()) {
+                return true;
+            }
+        }
+        return size == 0 && creatorLives;
     }
 }

@@ -5,21 +5,24 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.oriel.ErrorClass;
 import dev.oriel.RankFailedException;
 import dev.oriel.RmaException;
-import dev.oriel.internal.job.Bell;
+import dev.oriel.internal.job.Fate;
 import dev.oriel.internal.job.Job;
 import dev.oriel.internal.job.MeetingLayout;
 import dev.oriel.internal.job.Membership;
-import dev.oriel.internal.job.SharedFile;
-import dev.oriel.internal.job.WaitKind;
-import dev.oriel.internal.spi.Trace;
-import dev.oriel.internal.spi.TraceEvent;
+import dev.oriel.internal.memory.Lifetime;
+import dev.oriel.internal.memory.SharedFile;
 import dev.oriel.internal.sync.Barrier;
-import dev.oriel.internal.sync.Party;
+import dev.oriel.internal.sync.BarrierScope;
 import dev.oriel.internal.sys.Memory;
+import dev.oriel.internal.trace.Trace;
+import dev.oriel.internal.trace.TraceEvent;
+import dev.oriel.internal.wait.Bell;
+import dev.oriel.internal.wait.Wait;
+import dev.oriel.internal.wait.WaitKind;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.file.Path;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * takes part in the round, with the error in place of its call: that way a call fails on all ranks or on none.
  */
 @SuppressWarnings("EnumOrdinal") // all ranks run one layout version
-public final class Meeting implements Party, Job.Resource {
+public final class Meeting implements BarrierScope, Lifetime.Owner {
     private static final int COUNT_OFFSET = Long.BYTES;
     private static final int VALUE_OFFSET = 2 * Long.BYTES;
 
@@ -39,20 +42,25 @@ public final class Meeting implements Party, Job.Resource {
     private final @Nullable Path file;
     private final Barrier barrier;
     private final long firstSeat;
-    private final AtomicBoolean closed = new AtomicBoolean();
+    private final Commitment commitment;
+    private final Lifetime lifetime;
     /** What ranks know this communicator by in a trace. If two share it, a race may be missed, but none made up. */
     private final long traceScope;
 
     private int half;
     private boolean interrupted;
+    private boolean suspended;
 
     private Meeting(Membership members, @Nullable Path file) {
         this.members = members;
         this.file = file;
         traceScope = file == null ? 0 : String.valueOf(file.getFileName()).hashCode();
         firstSeat = members.seat(0, 0);
+        commitment = new Commitment(members);
+        lifetime = members.lifetime().child(ErrorClass.COMM, noun());
         barrier = new Barrier(
                 this,
+                member -> !fate(member).mayCall(),
                 firstSeat + MeetingLayout.ROUND_OFFSET,
                 MeetingLayout.SEAT_LENGTH,
                 members.field(MeetingLayout.BELL_OFFSET));
@@ -70,23 +78,24 @@ public final class Meeting implements Party, Job.Resource {
     }
 
     private static Meeting adopted(Meeting meeting) {
-        meeting.job().adopt(meeting);
+        meeting.lifetime.setOwner(meeting);
         return meeting;
     }
 
     void restart() {
-        barrier.restart(members.origin());
+        barrier.restart(members.generation());
         interrupted = false;
+        suspended = false;
     }
 
-    /** Holds a round that carries one value from each rank. Only a call's first round can be interrupted. */
-    public void meet(long signature, long value, boolean first) {
-        meet(signature, 0, value, MemorySegment.NULL, 0, 0, first);
+    /** Holds a round that carries one value from each rank.  */
+    public void meet(long signature, long value, Round round) {
+        meet(signature, 0, value, MemorySegment.NULL, 0, 0, round);
     }
 
     /** Holds a round to which this rank also brings up to {@link MeetingLayout#PAYLOAD_LENGTH} bytes. */
     public void meet(
-            long signature, long count, long value, MemorySegment payload, long offset, long bytes, boolean first) {
+            long signature, long count, long value, MemorySegment payload, long offset, long bytes, Round round) {
         checkOpen();
         members.checkInStep();
         half = (int) barrier.nextRound() & 1;
@@ -107,8 +116,16 @@ public final class Meeting implements Party, Job.Resource {
         if (Trace.ON) {
             trace(TraceEvent.COLLECTIVE, barrier.nextRound());
         }
+        if (round == Round.FIRST) {
+            passFirstRound();
+        } else {
+            pass(round == Round.ONLY);
+        }
+    }
+
+    private void pass(boolean interruptible) {
         try {
-            barrier.await(WaitKind.COLLECTIVE, first);
+            barrier.await(WaitKind.COLLECTIVE, interruptible);
         } catch (RuntimeException e) {
             interrupted = !(e instanceof RankFailedException); // by an interrupt, or by a wait policy that throws
             throw e;
@@ -117,6 +134,54 @@ public final class Meeting implements Party, Job.Resource {
             trace(TraceEvent.PASSED, barrier.nextRound() - 1);
         }
         checkAllAgree();
+    }
+
+    private void passFirstRound() {
+        long round = barrier.nextRound();
+        if (suspended) {
+            suspended = false;
+            commitment.resume(round);
+        }
+        try {
+            pass(true);
+            awaitCommitment(round);
+        } catch (RuntimeException e) {
+            if (!barrier.isUnfinished() || !interrupted || lifetime.isClosed()) {
+                throw e;
+            }
+            suspended = commitment.trySuspend(round);
+            if (suspended || !Thread.currentThread().isInterrupted()) {
+                throw e;
+            }
+            pass(false); // too late: the others are going on
+        }
+    }
+
+    private void awaitCommitment(long round) {
+        if (commitment.tryCommit(round)) {
+            return;
+        }
+        try (Wait wait = Wait.begin(this, WaitKind.COLLECTIVE, members.field(MeetingLayout.BELL_OFFSET))) {
+            while (!commitment.tryCommit(round)) {
+                if (wait.pause()) {
+                    checkAllMayGoOn();
+                }
+            }
+        } catch (RuntimeException e) {
+            barrier.repeatRound();
+            interrupted = !(e instanceof RankFailedException);
+            throw e;
+        }
+    }
+
+    private void checkAllMayGoOn() {
+        for (int member = 0; member < members.size(); member++) {
+            if (!fate(member).mayCall()) {
+                BitSet failed = new BitSet();
+                failed.set(member);
+                throw cannotFinish(WaitKind.COLLECTIVE, failed);
+            }
+        }
     }
 
     /** Peers may have read an interrupted call already, so what finishes it must bring the very same. */
@@ -134,11 +199,11 @@ public final class Meeting implements Party, Job.Resource {
 
     /** Records a round of this communicator. */
     void trace(TraceEvent event, long round) {
-        Trace.record(job(), event, traceScope, -1, round);
+        job().trace(event, traceScope, -1, round);
     }
 
-    /** Holds a round in which this rank reports an error, and returns the error to throw. */
-    public RmaException refuse(RuntimeException error) {
+    /** Holds a round in which this rank reports an error, in place of a call or of its next round. Returns the error. */
+    public RmaException refuse(RuntimeException error, Round round) {
         RmaException refusal = error instanceof RmaException known
                 ? known
                 : new RmaException(ErrorClass.ARG, String.valueOf(error), error);
@@ -146,9 +211,15 @@ public final class Meeting implements Party, Job.Resource {
         int length = Math.min(message.length, MeetingLayout.PAYLOAD_LENGTH);
         int errorClass = refusal.errorClass().ordinal();
         try {
-            meet(Call.REFUSED.signature(), length, errorClass, MemorySegment.ofArray(message), 0, length, false);
-        } catch (RmaException _) {
-            // This rank's own error says more than its echo, or than a peer's absence.
+            meet(Call.REFUSED.signature(), length, errorClass, MemorySegment.ofArray(message), 0, length, round);
+        } catch (RmaException e) {
+            // This rank's own error says more than its echo, or than a peer's absence. But a missing file may be one
+            // that was removed because of that absence, and an interrupted call has to be repeated.
+            if (e.errorClass() == ErrorClass.INTERRUPTED
+                    || (e instanceof RankFailedException && refusal.errorClass() == ErrorClass.IO)) {
+                e.addSuppressed(refusal);
+                return e;
+            }
         }
         return refusal;
     }
@@ -158,9 +229,9 @@ public final class Meeting implements Party, Job.Resource {
         try {
             step.run();
         } catch (RuntimeException e) {
-            throw refuse(e);
+            throw refuse(e, Round.LATER);
         }
-        meet(call.signature(), 0, false);
+        meet(call.signature(), 0, Round.LATER);
     }
 
     private void checkAllAgree() {
@@ -213,8 +284,8 @@ public final class Meeting implements Party, Job.Resource {
     }
 
     @Override
-    public boolean hasClosed(int rank) {
-        return members.hasClosed(rank);
+    public Fate fate(int member) {
+        return members.unlessRepairing(member, members.fate(member));
     }
 
     @Override
@@ -229,38 +300,37 @@ public final class Meeting implements Party, Job.Resource {
 
     @Override
     public void checkOpen() {
-        if (closed.get()) {
-            throw closedError();
-        }
+        lifetime.checkOpen();
     }
 
-    public static RmaException closedError() {
-        return new RmaException(ErrorClass.COMM, "The communicator is closed");
+    public Lifetime lifetime() {
+        return lifetime;
     }
 
-    /** Gives up the seat. At the job's own meeting there is nothing to write: the rank is about to leave. */
     @Override
-    public void close() {
-        if (closed.getAndSet(true)) {
+    public void beforeCutOff() {
+        waiters().alert(this);
+    }
+
+    /** Gives up the seat. If the rank is leaving the job, that says it for all of its communicators. */
+    @Override
+    public void afterCutOff() {
+        if (file == null) {
+            return;
+        } else if (job().lifetime().isClosed()) {
+            job().requestSweep();
             return;
         }
-        job().disown(this);
-        try {
-            if (file != null) {
-                Memory.getAndSetInt(members.seat(members.rank(), MeetingLayout.CLOSED_OFFSET), 1);
-                Bell.ring(members.field(MeetingLayout.BELL_OFFSET));
-                if (isDeserted()) {
-                    SharedFile.delete(file);
-                }
-            }
-        } finally {
-            members.release();
+        Memory.getAndSetInt(members.seat(members.rank(), MeetingLayout.CLOSED_OFFSET), 1);
+        Bell.wake(members.field(MeetingLayout.BELL_OFFSET));
+        if (isDeserted()) {
+            SharedFile.delete(file);
         }
     }
 
     private boolean isDeserted() {
         for (int rank = 0; rank < members.size(); rank++) {
-            if (!hasClosed(rank) && !members.isGone(rank)) {
+            if (members.fate(rank).mayWrite()) {
                 return false;
             }
         }

@@ -7,18 +7,18 @@ import static dev.oriel.internal.job.MeetingLayout.TICKET_OFFSET;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
-import dev.oriel.internal.job.Bell;
-import dev.oriel.internal.job.Job;
-import dev.oriel.internal.job.JobFolder;
+import dev.oriel.internal.job.Fate;
 import dev.oriel.internal.job.MeetingLayout;
 import dev.oriel.internal.job.Membership;
-import dev.oriel.internal.job.Patience;
-import dev.oriel.internal.job.SharedFile;
-import dev.oriel.internal.job.Wait;
-import dev.oriel.internal.job.WaitKind;
-import dev.oriel.internal.spi.Trace;
-import dev.oriel.internal.spi.TraceEvent;
+import dev.oriel.internal.memory.Lifetime.Guard;
+import dev.oriel.internal.memory.SharedFile;
 import dev.oriel.internal.sys.Memory;
+import dev.oriel.internal.trace.Trace;
+import dev.oriel.internal.trace.TraceEvent;
+import dev.oriel.internal.wait.Bell;
+import dev.oriel.internal.wait.Deadline;
+import dev.oriel.internal.wait.Wait;
+import dev.oriel.internal.wait.WaitKind;
 import java.util.Arrays;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +42,10 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public final class Repair {
-    /** Something with counters that must start afresh when its communicator is repaired. */
+    /**
+     * Something with counters that must start afresh when its communicator is repaired. One that is made during a repair
+     * may be missed here, so it has to look at the generation once it has become an owner.
+     */
     public interface Restartable {
         void restart(Membership repaired);
     }
@@ -57,12 +60,21 @@ public final class Repair {
 
     private @Nullable RmaException creationFailure;
 
+    /** A shrink that this rank has entered, and that was interrupted while it waited for the others to. */
+    private @Nullable Entered interruptedShrink;
+
+    @SuppressWarnings("ArrayRecordComponent") // never compared
+    private record Entered(Meeting child, int[] ranks, long id, int decided) {}
+
     public Repair(Meeting meeting) {
         this.meeting = meeting;
         members = meeting.members();
     }
 
     public Meeting shrink() {
+        if (interruptedShrink != null) {
+            return finishShrink(interruptedShrink);
+        }
         if (!isOnRoster()) {
             members.checkInStep();
         }
@@ -87,16 +99,28 @@ public final class Repair {
         } catch (RuntimeException e) {
             throw withdraw(ranks, id, decided, e);
         }
+        Membership entered = child.members();
+        Memory.getAndSetLong(entered.seat(entered.rank(), TICKET_OFFSET), ownTicket(0, true));
+        Bell.wake(members.field(MeetingLayout.BELL_OFFSET));
+        return finishShrink(new Entered(child, ranks, id, decided));
+    }
+
+    private Meeting finishShrink(Entered shrink) {
+        interruptedShrink = null;
+        Guard guard = shrink.child().lifetime().enter();
         try {
-            Membership entered = child.members();
-            Memory.getAndSetLong(entered.seat(entered.rank(), TICKET_OFFSET), ownTicket(0, true));
-            Bell.ring(members.field(MeetingLayout.BELL_OFFSET));
-            awaitEntries(entered, ranks, decided);
-            return child;
+            awaitEntries(shrink.child().members(), shrink.ranks(), shrink.decided());
+            return shrink.child();
         } catch (RuntimeException e) {
-            child.close();
-            discard(id);
+            if (e instanceof RmaException known && known.errorClass() == ErrorClass.INTERRUPTED) {
+                interruptedShrink = shrink;
+            } else {
+                shrink.child().lifetime().close();
+                discard(shrink.id());
+            }
             throw e;
+        } finally {
+            guard.release();
         }
     }
 
@@ -119,13 +143,12 @@ public final class Repair {
     }
 
     private void awaitEntries(Membership child, int[] ranks, int decided) {
-        try (Wait wait = Wait.begin(meeting, WaitKind.SHRINK, members.field(MeetingLayout.BELL_OFFSET))
-                .interruptible(false)) {
+        try (Wait wait = Wait.begin(meeting, WaitKind.SHRINK, members.field(MeetingLayout.BELL_OFFSET))) {
             for (int rank = 0; rank < ranks.length; rank++) {
                 while (!hasEntered(child, rank)) {
                     if (wait.pause()) {
                         wait.blockedBy(ranks[rank]);
-                        boolean gone = child.isGone(rank); // first: it may have withdrawn and then gone
+                        boolean gone = !child.fate(rank).mayCall(); // first: it may have withdrawn and then gone
                         if (hasWithdrawn(ranks[rank], decided) && !hasEntered(child, rank)) {
                             throw notEntered(ranks[rank]);
                         } else if (gone) {
@@ -144,7 +167,8 @@ public final class Repair {
     /** Also true of a rank that was interrupted, and has then closed or asked for a restore. */
     private boolean hasWithdrawn(int rank, int decided) {
         long ticket = ticket(rank);
-        return members.hasClosed(rank) || (numberOf(ticket) > decided && middle(ticket) == members.incarnation(rank));
+        return members.fate(rank) == Fate.CLOSED
+                || (numberOf(ticket) > decided && middle(ticket) == members.incarnation(rank));
     }
 
     private static RmaException notEntered(int rank) {
@@ -162,6 +186,10 @@ public final class Repair {
         if (!members.isWholeJob()) {
             throw new RmaException(
                     ErrorClass.COMM, "Only a job's own communicator can be restored; restore that, and split it again");
+        }
+        if (interruptedShrink != null) {
+            interruptedShrink.child().lifetime().close();
+            interruptedShrink = null;
         }
         agree(false, timeoutNanos);
     }
@@ -197,7 +225,7 @@ public final class Repair {
 
     private void takeTicket(boolean shrink) {
         Memory.getAndSetLong(members.seat(members.rank(), TICKET_OFFSET), ownTicket(number, shrink));
-        Bell.ring(members.field(MeetingLayout.BELL_OFFSET));
+        Bell.wake(members.field(MeetingLayout.BELL_OFFSET));
     }
 
     private long ownTicket(int repair, boolean shrink) {
@@ -237,7 +265,7 @@ public final class Repair {
                 if (missing.isEmpty() && (!shrink || ready.nextSetBit(0) == members.rank())) {
                     propose(ready, shrink, decision);
                 } else if (wait.isExpired() && members.decidedRepair() < number) {
-                    throw Patience.timeout(timeoutNanos, "ranks " + missing + " to come back and call restore");
+                    throw Deadline.timeout(timeoutNanos, "ranks " + missing + " to come back and call restore");
                 }
             }
         }
@@ -246,11 +274,11 @@ public final class Repair {
     private void takeStock(boolean shrink, BitSet ready, BitSet missing) {
         for (int rank = 0; rank < members.size(); rank++) {
             long ticket = ticket(rank);
-            if (shrink && (members.incarnation(rank) == 0 || members.isGone(rank) || members.hasClosed(rank))) {
+            if (shrink && members.fate(rank) != Fate.ALIVE) {
                 continue;
             }
             boolean stands = ticket == word(number, middle(ticket), shrink)
-                    && members.job().file().isAlive(members.jobRank(rank), middle(ticket));
+                    && members.job().liveness().of(members.jobRank(rank), middle(ticket)) == Fate.ALIVE;
             (stands ? ready : missing).set(rank);
         }
     }
@@ -265,7 +293,7 @@ public final class Repair {
         Memory.putLong(members.seat(members.rank(), PROPOSED_FILE_OFFSET), id);
         // Releases the proposal to awaitDecision.
         if (Memory.compareAndSetLong(address, lastDecision, word(number, members.rank(), shrink))) {
-            Bell.ring(members.field(MeetingLayout.BELL_OFFSET));
+            Bell.wake(members.field(MeetingLayout.BELL_OFFSET));
         } else {
             SharedFile.delete(Derivation.path(members, id));
         }
@@ -273,7 +301,7 @@ public final class Repair {
 
     /** A failure is decided like a success, so that it reaches the ranks that wait for this one's proposal. */
     private long createMeetingFile(BitSet ranks) {
-        long id = JobFolder.newId();
+        long id = members.job().newId();
         try {
             Derivation.create(members, ranks.stream().toArray(), id);
             return id;
@@ -299,10 +327,8 @@ public final class Repair {
         }
         members.beginGeneration(decided);
         meeting.restart();
-        for (Job.Resource resource : members.job().resources()) {
-            if (resource instanceof Restartable restartable) {
-                restartable.restart(members);
-            }
+        for (Restartable restartable : members.lifetime().ownersBelow(Restartable.class)) {
+            restartable.restart(members);
         }
     }
 

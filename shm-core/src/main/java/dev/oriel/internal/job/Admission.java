@@ -3,9 +3,13 @@ package dev.oriel.internal.job;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.internal.job.JobRequest.Entry;
+import dev.oriel.internal.memory.FileFormat;
+import dev.oriel.internal.memory.SharedFile;
 import dev.oriel.internal.sys.Descriptor;
 import dev.oriel.internal.sys.Linux;
 import dev.oriel.internal.sys.Memory;
+import dev.oriel.internal.wait.Bell;
+import dev.oriel.internal.wait.Deadline;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -13,54 +17,61 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets a process into a job. Each try runs under the {@link Door} and finds no job, a dead one, or a live one. A try
- * that meets something that is about to end, such as a dying predecessor, gives the door back and is repeated. A death
+ * Lets a process into a job. Each try runs under the {@link JobDirectoryLock} and finds no job, a dead one, or a live one. A try
+ * that meets something that is about to end, such as a dying predecessor, gives the lock back and is repeated. A death
  * at any step leaves a state that the next try understands.
  */
-final class Admission {
+final class Admission implements Runnable {
     /** A process that was killed a moment ago still looks alive. */
     private static final Duration KILL_GRACE = Duration.ofMillis(250);
 
     private final JobRequest request;
     private final JobFolder folder;
-    private final Patience patience;
-    private @Nullable Patience killGrace;
+    private final Deadline deadline;
+    private @Nullable Deadline killGrace;
     private String obstacle = "";
     private boolean created;
+    private @Nullable Job job;
 
-    private Admission(JobRequest request, Patience patience) {
+    private Admission(JobRequest request, Deadline deadline) {
         this.request = request;
-        this.patience = patience;
+        this.deadline = deadline;
         folder = request.folder();
     }
 
-    static Job enter(JobRequest request, Patience patience) {
-        return new Admission(request, patience).enter();
+    static Job enter(JobRequest request, Deadline deadline) {
+        return new Admission(request, deadline).enter();
     }
 
     private Job enter() {
-        while (true) {
-            try (Door _ = Door.take(folder, patience)) {
-                Job job = tryEnter();
+        try {
+            while (true) {
+                JobDirectoryLock.runCreating(folder, deadline, this);
                 if (job != null) {
                     return job;
                 }
+                deadline.pause(obstacle);
             }
-            patience.pause(obstacle);
+        } catch (RuntimeException | Error e) {
+            if (job != null) {
+                job.leave();
+            }
+            throw e;
         }
     }
 
-    private @Nullable Job tryEnter() {
-        Beacon beacon = Beacon.of(folder);
+    /** Makes one try. */
+    @Override
+    public void run() {
+        RunningMarker marker = RunningMarker.of(folder);
         JobFile file = null;
-        Job job = null;
         try {
             file = JobFile.open(folder, Descriptor.Mode.WRITE);
             if (file == null) {
-                file = isOrphanedJobRunning(beacon) ? null : create();
-            } else if (file.isAnyonePresent()) { // asked once: the last process may be gone a moment later
+                file = isOrphanedJobRunning(marker) ? null : create();
+            } else if (file.hasProcesses()) { // asked once: the last process may be gone a moment later
                 if (!admitsToLiveJob(file)) {
-                    return null;
+                    return;
                 }
             } else if (file.outlivesItsRanks()) {
                 revive(file);
@@ -69,12 +80,11 @@ final class Admission {
                 file = create();
             }
             if (file != null) {
-                job = takeSlot(file, beacon);
+                takeSlot(file, marker);
             }
-            return job;
         } finally {
             if (job == null) {
-                beacon.close();
+                marker.close();
                 if (file != null) {
                     file.close();
                 }
@@ -83,8 +93,8 @@ final class Admission {
     }
 
     /** It is waited for, not refused: its files may be rightly gone, and a killed rank with a large heap not yet. */
-    private boolean isOrphanedJobRunning(Beacon beacon) {
-        if (!beacon.isLit()) {
+    private boolean isOrphanedJobRunning(RunningMarker marker) {
+        if (!marker.isSetByOthers()) {
             return false;
         }
         obstacle = "the running ranks of " + request.job() + " to end. Nobody can enter it, since its files in "
@@ -112,9 +122,12 @@ final class Admission {
         checkAgreement(file, true);
         // First: with an empty roster and without this flag, it would pass for a join that never finished.
         Memory.getAndSetInt(file.field(JobLayout.FLAGS_OFFSET), JobLayout.PERSISTENT | JobLayout.SERVICES);
+        Memory.getAndSetInt(file.field(FileFormat.VERSION_OFFSET), FileFormat.VERSION);
         folder.deleteTransientFiles();
+        file.names().clear();
+        Liveness liveness = Liveness.forRank(file);
         for (int rank = 0; rank < file.size(); rank++) {
-            file.setStatus(rank, file.incarnation(rank), 0);
+            liveness.correctByLock(rank); // the dead stay dead until they come back; those who left become absent
         }
         Memory.clear(file.meeting(), MeetingLayout.length(file.size()));
         Memory.clear(file.field(JobLayout.CROWDED_OFFSET), JobLayout.SLOTS_OFFSET - JobLayout.CROWDED_OFFSET);
@@ -123,45 +136,65 @@ final class Admission {
 
     private boolean admitsToLiveJob(JobFile file) {
         int rank = request.rank();
-        RankState state = rank < file.size() ? file.state(rank) : RankState.ABSENT;
-        boolean forming = Assembly.isForming(file);
+        if (file.version() != FileFormat.VERSION) {
+            return refuseOlderRelease(file);
+        }
+        Liveness liveness = Liveness.forRank(file);
+        Fate fate = Fate.ABSENT;
+        if (rank < file.size()) {
+            liveness.correctByLock(rank);
+            fate = liveness.ofLatest(rank);
+        }
+        boolean forming = JoinBarrier.isForming(file);
         obstacle = "an earlier " + request.job() + " to end. To take a rank in a running job, use Communicator.open";
-        if (!file.isAnyoneStaying() || Assembly.hasFailed(file) || (forming && hasGone(state))) {
+        if (!liveness.isAnyoneStaying() || JoinBarrier.hasFailed(file) || (forming && !fate.mayCall())) {
             return false;
         }
-        boolean taken = state == RankState.ALIVE && !file.isExiting(rank);
+        boolean taken = fate == Fate.ALIVE && liveness.isStaying(rank);
         // After a rank has left, only its launcher can tell its successor from the start of the next job.
-        boolean replaces = request.entry() == Entry.LAUNCHED
-                && (state == RankState.DEAD || (state == RankState.LEFT && folder.hasEnded(rank)));
+        boolean replaces =
+                request.entry() == Entry.LAUNCHED && (fate.isDeath() || (fate == Fate.LEFT && folder.hasEnded(rank)));
         if (!forming && !file.has(JobLayout.SERVICES) && request.entry() != Entry.OPEN && !taken && !replaces) {
             return false;
         }
         if (taken || file.size() != request.size()) {
-            if (killGrace == null) {
-                killGrace = new Patience(KILL_GRACE);
-            }
-            if (killGrace.remainingNanos() > 0 && patience.remainingNanos() > KILL_GRACE.toNanos()) {
+            if (mayBeDying()) {
                 return false;
             }
             if (forming) {
-                Assembly.refuse(file, request);
+                JoinBarrier.refuse(file, request);
             }
         }
         checkAgreement(file, file.has(JobLayout.SERVICES));
         if (taken) {
-            throw Assembly.rankTaken(request.job(), file, rank);
+            throw JoinBarrier.rankTaken(request.job(), file, rank);
         }
         obstacle = "the last process of rank " + rank + " of " + request.job() + " to be gone";
-        return !file.isPresent(rank);
+        return !file.holdsLock(rank);
     }
 
-    private static boolean hasGone(RankState state) {
-        return state == RankState.DEAD || state == RankState.LEFT;
+    /** Returns whether it is too early to refuse because of another process. */
+    private boolean mayBeDying() {
+        if (killGrace == null) {
+            killGrace = new Deadline(KILL_GRACE);
+        }
+        return killGrace.remainingNanos() > 0 && deadline.remainingNanos() > KILL_GRACE.toNanos();
+    }
+
+    private boolean refuseOlderRelease(JobFile file) {
+        if (mayBeDying()) {
+            return false;
+        }
+        throw new RmaException(
+                ErrorClass.IO,
+                "Cannot enter " + request.job() + ": its running ranks use layout version " + file.version()
+                        + " of an earlier release, and this one uses " + FileFormat.VERSION
+                        + ". Stop them all first; a persistent job keeps its data");
     }
 
     private void checkAgreement(JobFile file, boolean onlyByOpen) {
         if (file.size() != request.size()) {
-            throw Assembly.sizesDiffer(request.job(), file, request.rank(), request.size());
+            throw JoinBarrier.sizesDiffer(request.job(), file, request.rank(), request.size());
         }
         if (request.persistent() && !file.has(JobLayout.PERSISTENT)) {
             throw new RmaException(
@@ -177,27 +210,33 @@ final class Admission {
         }
     }
 
-    private Job takeSlot(JobFile file, Beacon beacon) {
+    private void takeSlot(JobFile file, RunningMarker marker) {
         int rank = request.rank();
         int incarnation = file.incarnation(rank) % Integer.MAX_VALUE + 1;
-        folder.deleteAll(JobFolder.HEAP + rank + "-");
+
         SharedFile.delete(folder.file(JobFolder.ENDED, Integer.toString(rank)));
-        file.markPresent(rank);
-        beacon.light();
+        file.lock(rank);
+        marker.set();
         Memory.clear(file.field(rank, JobLayout.PID_OFFSET), JobLayout.SLOT_LENGTH - JobLayout.PID_OFFSET);
         Memory.putLong(
                 file.field(rank, JobLayout.PID_OFFSET), ProcessHandle.current().pid());
         Memory.putLong(file.field(rank, JobLayout.ENTERED_OFFSET), System.currentTimeMillis());
-        Lifeline lifeline = Lifeline.attach(file, rank, incarnation);
-        noteCrowding(file);
+        boolean followsDeath = (int) file.status(rank) != 0;
+        job = new Job(request, file, marker, incarnation, created);
+        if (followsDeath) {
+            job.requestSweep(); // no lifeline may have seen that death
+        }
+        job.attach();
+        noteCrowding(file, job.liveness());
         // A returning rank stays off the roster until all ranks restore the communicator.
         Memory.compareAndSetInt(file.rosterEntry(rank), 0, incarnation);
-        Bell.ring(file.field(JobLayout.JOIN_BELL_OFFSET));
-        return new Job(request, file, lifeline, beacon, created);
+        if (!JoinBarrier.isForming(file)) {
+            Bell.wake(file.field(JobLayout.JOIN_BELL_OFFSET));
+        }
     }
 
     /** Counts the CPUs of all ranks together, since a rank that is pinned to one sees only that one. */
-    private static void noteCrowding(JobFile file) {
+    private static void noteCrowding(JobFile file, Liveness liveness) {
         int cpus = 0;
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment allowed = arena.allocate(JobLayout.CPUS_LENGTH, Long.BYTES);
@@ -210,7 +249,7 @@ final class Admission {
         }
         int alive = 0;
         for (int rank = 0; rank < file.size(); rank++) {
-            alive += file.state(rank) == RankState.ALIVE ? 1 : 0;
+            alive += liveness.ofLatest(rank) == Fate.ALIVE ? 1 : 0;
         }
         Memory.putIntRelease(file.field(JobLayout.CROWDED_OFFSET), alive > cpus ? 1 : 0);
     }

@@ -3,51 +3,89 @@ package dev.oriel.internal.job;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.internal.job.JobRequest.Entry;
-import dev.oriel.internal.sys.Memory;
+import dev.oriel.internal.memory.Lifetime;
+import dev.oriel.internal.memory.Lifetime.Guard;
+import dev.oriel.internal.memory.SharedFile;
+import dev.oriel.internal.trace.Trace;
+import dev.oriel.internal.trace.TraceEvent;
+import dev.oriel.internal.trace.Tracer;
+import dev.oriel.internal.wait.Deadline;
+import dev.oriel.internal.wait.WaitScope;
+import dev.oriel.internal.wait.Waiters;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
-/** This process's stay in a job, as one incarnation of one rank. */
-public final class Job implements WaitScope {
-    /** Something that must be closed before the rank leaves. */
-    public interface Resource {
-        void close();
-    }
+/** This process's time in a job, as one incarnation of one rank. */
+public final class Job implements WaitScope, Lifetime.Owner {
+    private static final int ID_RANK_BITS = 8;
+    private static final int ID_INCARNATION_BITS = 20;
+    private static final int ID_COUNTER_BITS = 33;
 
     private final JobRequest request;
     private final JobFile file;
-    private final Lifeline lifeline;
-    private final Beacon beacon;
+    private final RunningMarker marker;
     private final boolean created;
     private final int incarnation;
-    private final Set<Resource> resources = new LinkedHashSet<>();
-    private volatile boolean left;
+    private final Liveness liveness;
+    private final Waiters waiters;
+    private final Failures failures;
+    private final Housekeeping housekeeping;
+    private final Lifeline lifeline;
+    private final Lifetime lifetime;
+    private final AtomicLong ids = new AtomicLong(JobFolder.randomId());
+    private volatile Tracer.@Nullable Log log;
 
-    Job(JobRequest request, JobFile file, Lifeline lifeline, Beacon beacon, boolean created) {
+    /** Takes over the file and the marker. The rank is not alive before {@link #attach}. */
+    Job(JobRequest request, JobFile file, RunningMarker marker, int incarnation, boolean created) {
         this.request = request;
         this.file = file;
-        this.lifeline = lifeline;
-        this.beacon = beacon;
+        this.marker = marker;
+        this.incarnation = incarnation;
         this.created = created;
-        incarnation = file.incarnation(request.rank());
+        liveness = Liveness.forRank(file);
+        waiters = new Waiters(
+                request.backoff(),
+                file.field(request.rank(), JobLayout.WAITS_OFFSET),
+                file.field(JobLayout.CROWDED_OFFSET));
+        failures = new Failures(this);
+        housekeeping = new Housekeeping(this, file, request.folder());
+        lifeline = new Lifeline(this, file, housekeeping);
+
+        // The main file outlasts all else, since leaving is written in it. Its lock goes once no store can reach it.
+        Lifetime ofFile = Lifetime.root(ErrorClass.COMM, "communicator").closingWithLastChild();
+        ofFile.adopt(file.mapping());
+        ofFile.setOwner(new Lifetime.Owner() {
+            @Override
+            public void afterCutOff() {
+                file.unlock();
+            }
+        });
+        lifetime = ofFile.child(ErrorClass.COMM, "communicator");
+        lifetime.setOwner(this);
+    }
+
+    void attach() {
+        lifeline.attach();
     }
 
     public static Job enter(JobRequest request) {
-        Patience patience = new Patience(request.timeout());
-        Job job = Admission.enter(request, patience);
-        ExitHook.add(job);
+        Deadline deadline = new Deadline(request.timeout());
+        Job job = Admission.enter(request, deadline);
         try {
+            ExitHook.add(job);
             if (job.created && request.entry() == Entry.LAUNCHED) {
                 removeDeadJobs(request.folder());
             }
             if (request.entry() != Entry.OPEN) {
-                Assembly.await(job, request, patience);
+                JoinBarrier.await(job, request, deadline);
+            }
+            if (Trace.ON) {
+                job.log = Trace.open(new Tracer.Subject(
+                        job.folder().name(), job.file.createdMillis(), job.rank(), job.size(), job.incarnation));
             }
             return job;
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             job.leave();
             throw e;
         }
@@ -91,62 +129,96 @@ public final class Job implements WaitScope {
         return folder().file(JobFolder.HEAP, rank + "-" + rankIncarnation);
     }
 
-    Backoff backoff() {
-        return request.backoff();
+    public Liveness liveness() {
+        return liveness;
     }
 
-    /** Returns how many busy pauses a wait begins with. */
-    public long spins() {
-        return isCrowded() ? backoff().crowdedSpins() : backoff().spins();
+    public Failures failures() {
+        return failures;
     }
 
-    boolean isCrowded() {
-        return Memory.getInt(file.field(JobLayout.CROWDED_OFFSET)) != 0;
+    /** Returns the parent of all that the rank has open. */
+    public Lifetime lifetime() {
+        return lifetime;
     }
 
-    /** Returns whether nothing is left of that incarnation that could still write to shared memory. */
-    public boolean isWhollyGone(int rank, int rankIncarnation) {
-        return !file.isAlive(rank, rankIncarnation)
-                && (file.incarnation(rank) != rankIncarnation || !file.isPresent(rank));
+    /** Returns a positive number that no other file or window of the job has, and that names this process. */
+    public long newId() {
+        long counter = ids.incrementAndGet() & ((1L << ID_COUNTER_BITS) - 1) | 1L << ID_COUNTER_BITS;
+        return counter << (ID_INCARNATION_BITS + ID_RANK_BITS) | creatorBits(rank(), incarnation);
     }
 
-    /** Takes the job's door, or throws if the job's files were deleted: what has their names now is not this job's. */
-    public Door takeDoor() {
-        Door door = Door.takeExisting(folder(), new Patience(request.timeout()));
-        try {
+    /** Returns whether the process that drew an id may still be writing the file of that id. */
+    public boolean isCreatorAlive(long id) {
+        int creator = (int) id & ((1 << ID_RANK_BITS) - 1);
+        int latest = creator < size() ? liveness.latest(creator) : 0;
+        return (id & ((1L << (ID_INCARNATION_BITS + ID_RANK_BITS)) - 1)) == creatorBits(creator, latest)
+                && liveness.of(creator, latest).mayWrite();
+    }
+
+    private static long creatorBits(int rank, int incarnation) {
+        return (incarnation & ((1L << ID_INCARNATION_BITS) - 1)) << ID_RANK_BITS | rank;
+    }
+
+    /** Returns whether what was just read of the job's main file was real, and not the blank pages after leaving. */
+    public boolean isMapped() {
+        return file.incarnation(rank()) != 0;
+    }
+
+    /** Returns a deadline as far off as the user lets this rank wait for a process that is in its way. */
+    public Deadline newDeadline() {
+        return new Deadline(request.timeout());
+    }
+
+    /** Runs work under the directory lock. Throws if the job's files were deleted: their names are no longer ours. */
+    public void underDirectoryLock(Runnable work) {
+        JobDirectoryLock.run(folder(), newDeadline(), () -> {
             checkOpen();
             if (!file.isLinked()) {
                 throw SharedFile.gone(folder().jobFile());
             }
-            return door;
-        } catch (RmaException e) {
-            door.close();
-            throw e;
+            work.run();
+        });
+    }
+
+    /** Runs work under the directory lock, unless the job's files were deleted and so leave nothing to tidy. */
+    public void tidyOrThrow(Runnable work) {
+        if (file.isLinked()) {
+            underDirectoryLock(work);
         }
     }
 
-    /** Has the resource closed when the rank leaves; closes it now, and throws, if the rank has left. */
-    public void adopt(Resource resource) {
-        synchronized (resources) {
-            if (!left) {
-                resources.add(resource);
-                return;
+    /** Runs work under the directory lock if that is to be had soon, and otherwise leaves it to a sweep. */
+    public void tidy(Runnable work) {
+        boolean locked = JobDirectoryLock.runIfPossible(folder(), JobDirectoryLock.TIDYING, () -> {
+            if (file.isLinked()) {
+                work.run();
             }
-        }
-        resource.close();
-        checkOpen();
-    }
-
-    public void disown(Resource resource) {
-        synchronized (resources) {
-            resources.remove(resource);
+        });
+        if (!locked) {
+            requestSweep();
         }
     }
 
-    /** Returns what is adopted, oldest first. */
-    public List<Resource> resources() {
-        synchronized (resources) {
-            return new ArrayList<>(resources);
+    /** Sets what removes the files that nobody holds. It runs under the directory lock, after deaths and on request. */
+    public void setSweeper(Runnable sweeper) {
+        housekeeping.setSweeper(sweeper);
+    }
+
+    public void requestSweep() {
+        housekeeping.requestSweep();
+    }
+
+    /** Returns the rank's log, which it has only if {@link Trace#ON}. */
+    public Tracer.@Nullable Log log() {
+        return log;
+    }
+
+    /** Records an event that touches no memory. */
+    public void trace(TraceEvent event, long scope, int peer, long offset) {
+        Tracer.Log current = log;
+        if (current != null) {
+            current.record(event, scope, peer, offset, 0, 0, 0);
         }
     }
 
@@ -157,18 +229,29 @@ public final class Job implements WaitScope {
         lifeline.noteOwnAbort();
         System.out.flush();
         System.err.flush();
-        try (Door door = ranks.length == size() ? Door.takeToTidy(folder()) : null) {
-            if (door != null && !file.has(JobLayout.PERSISTENT) && file.isLinked()) {
-                folder().delete();
+        Guard guard = lifetime.tryEnter();
+        try {
+            if (guard != null) {
+                abortOthers(ranks, code);
+                guard.release();
+            }
+        } finally {
+            Runtime.getRuntime().halt(code);
+        }
+    }
+
+    private void abortOthers(int[] ranks, int code) {
+        try {
+            if (ranks.length == size() && !file.has(JobLayout.PERSISTENT)) {
+                tidy(folder()::delete);
             }
         } finally {
             for (int peer : ranks) {
                 if (peer != rank()) {
-                    Lifeline.orderAbort(file, peer, code);
+                    lifeline.orderAbort(peer, code);
                 }
             }
-            lifeline.ringAll();
-            Runtime.getRuntime().halt(code);
+            lifeline.wakeAll();
         }
     }
 
@@ -177,14 +260,13 @@ public final class Job implements WaitScope {
         Lifeline.beforeObeyingAbort(lastWords);
     }
 
-    /** Halts now if an abort is on its way, so that the aborting rank's death is not reported as a failure. */
     void haltIfAborted() {
         lifeline.haltIfAborted();
     }
 
     @Override
-    public Job job() {
-        return this;
+    public Waiters waiters() {
+        return waiters;
     }
 
     @Override
@@ -199,70 +281,60 @@ public final class Job implements WaitScope {
 
     @Override
     public void checkOpen() {
-        if (left) {
-            throw new RmaException(ErrorClass.COMM, "Rank " + rank() + " has left " + request.job());
-        }
+        lifetime.checkOpen();
     }
 
-    /** Closes what the rank has open and leaves, without waiting for any other. The last rank out removes the files. */
-    public synchronized void leave() {
-        if (left) {
-            return;
-        }
-        left = true;
+    /**
+     * Closes what the rank has open and leaves. One store then ends all its openings, as a death would, so no peer
+     * recovers a lock in one window while this rank can still write to another.
+     */
+    public void leave() {
+        lifetime.close();
+    }
+
+    @Override
+    public void beforeCutOff() {
+        waiters.alertAll();
+    }
+
+    @Override
+    public void whileLingering() {
+        file.set(rank(), JobLayout.LEAVING_OFFSET);
+    }
+
+    @Override
+    public void afterCutOff() {
         try {
-            closeResources();
-        } finally {
             haltIfAborted();
-            beacon.close(); // first: once this rank has left, another may remove the files
+            Tracer.Log current = log;
+            if (current != null) {
+                current.close();
+            }
+        } finally {
+            marker.close(); // first: once this rank has left, another may remove the files
             lifeline.cut();
-            removeFilesIfLast();
-            file.unmarkPresent(rank());
-            file.close();
             ExitHook.remove(this);
         }
+        housekeeping.afterLeaving();
     }
 
-    /** Closes all, even if one fails: peers recover this rank's locks once it has left, so nothing may still write. */
-    private void closeResources() {
-        RuntimeException first = null;
-        for (Resource resource : resources().reversed()) {
-            try {
-                resource.close();
-            } catch (RuntimeException e) {
-                if (first == null) {
-                    first = e;
-                } else {
-                    first.addSuppressed(e);
-                }
-            }
-        }
-        if (first != null) {
-            throw first;
-        }
-    }
-
-    /** Tidies up as the JVM exits. The rank stays alive to its peers, since other threads and hooks still run. */
-    synchronized void exit() {
-        if (!left) {
+    /** The rank stays alive to its peers, since other threads and the program's shutdown hooks still run. */
+    void noteExiting() {
+        whileOpen(() -> {
             haltIfAborted();
-            beacon.close();
-            Memory.getAndSetInt(file.field(rank(), JobLayout.EXITING_OFFSET), 1);
-            removeFilesIfLast();
-        }
+            file.set(rank(), JobLayout.EXITING_OFFSET);
+        });
     }
 
-    private void removeFilesIfLast() {
-        try (Door door = Door.takeToTidy(folder())) {
-            if (door != null && !file.isAnyoneStaying() && file.isLinked()) {
-                if (file.outlivesItsRanks()) {
-                    folder().deleteTransientFiles();
-                } else {
-                    folder().delete();
-                }
-            }
+    void tidyBeforeExit() {
+        whileOpen(housekeeping::beforeExit);
+    }
+
+    private void whileOpen(Runnable action) {
+        try (Guard _ = lifetime.enter()) {
+            action.run();
         } catch (RmaException _) {
-            // The next start, or oriel clean, removes the files.
+            // A shutdown hook of the program has closed the job, and so tidied up.
         }
     }
 }

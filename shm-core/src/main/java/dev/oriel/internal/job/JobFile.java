@@ -2,30 +2,30 @@ package dev.oriel.internal.job;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
+import dev.oriel.internal.memory.FileFormat;
+import dev.oriel.internal.memory.Mapping;
+import dev.oriel.internal.memory.SharedFile;
 import dev.oriel.internal.sys.Descriptor;
 import dev.oriel.internal.sys.Futex;
 import dev.oriel.internal.sys.Memory;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A job's main file, mapped: what it says of the job and of each rank.
- *
- * <p>Death is what the kernel says, and it says it twice. The robust word changes within milliseconds and ends waits,
- * but a system call of the dying process may still write after it. The lock on the rank's byte drops only when all of
- * the process is gone, which takes longer the larger its heap; recovery, restart and clean-up wait for that.
- */
+/** A job's main file, mapped. {@link Liveness} says what the ranks' words and locks in it mean. */
 public final class JobFile implements AutoCloseable {
     private final Mapping mapping;
     /** Never mapped: a mapping would keep the description, and so its locks, alive. */
-    private final Descriptor presence;
+    private final Descriptor descriptor;
 
     private final long base;
     private final int size;
+    /** The rank whose lock this description holds. The kernel does not show a description its own locks. */
+    private volatile int lockedRank = -1;
 
-    private JobFile(Mapping mapping, Descriptor presence) {
+    private JobFile(Mapping mapping, Descriptor descriptor) {
         this.mapping = mapping;
-        this.presence = presence;
+        this.descriptor = descriptor;
         base = mapping.address();
         size = Memory.getInt(base + JobLayout.SIZE_OFFSET);
     }
@@ -35,12 +35,15 @@ public final class JobFile implements AutoCloseable {
         long length = JobLayout.fileLength(size);
         try (SharedFile file = folder.createDraft()) {
             file.reserve(0, length);
-            try (Mapping header = file.map(0, JobLayout.SLOTS_OFFSET, 1)) {
-                Memory.putInt(header.address() + JobLayout.SIZE_OFFSET, size);
-                Memory.putInt(header.address() + JobLayout.FLAGS_OFFSET, flags);
-                Memory.putLong(header.address() + JobLayout.CREATED_OFFSET, System.currentTimeMillis());
-                FileFormat.JOB.stamp(header.address());
+            ByteBuffer header = FileFormat.JOB
+                    .newHeader(JobLayout.meetingOffset(size))
+                    .putInt(JobLayout.SIZE_OFFSET, size)
+                    .putInt(JobLayout.FLAGS_OFFSET, flags)
+                    .putLong(JobLayout.CREATED_OFFSET, System.currentTimeMillis());
+            for (int rank = 0; rank < size; rank++) {
+                header.putInt((int) JobLayout.slotOffset(rank) + JobLayout.ENDED_OFFSET, folder.hasEnded(rank) ? 1 : 0);
             }
+            file.write(0, header);
             folder.publish(file, folder.jobFile());
         }
     }
@@ -52,29 +55,38 @@ public final class JobFile implements AutoCloseable {
             if (file == null) {
                 return null;
             }
-            int size;
-            try (Mapping header = FileFormat.JOB.mapHeader(file, JobLayout.SLOTS_OFFSET)) {
-                size = Memory.getInt(header.address() + JobLayout.SIZE_OFFSET);
-            }
+            int size = FileFormat.JOB.readHeader(file, JobLayout.SLOTS_OFFSET).getInt(JobLayout.SIZE_OFFSET);
             if (size < 1 || size > JobLayout.MAX_RANKS) {
                 throw FileFormat.JOB.refusal(file, "it claims " + size + " ranks");
             }
             FileFormat.JOB.checkLength(file, JobLayout.fileLength(size));
-            Descriptor presence = Descriptor.openIfPresent(path, Descriptor.Mode.READ);
-            if (presence == null) {
+            Descriptor descriptor = Descriptor.openIfPresent(path, mode);
+            if (descriptor == null) {
                 return null;
             }
             try {
-                return new JobFile(file.map(0, JobLayout.fileLength(size), 1), presence);
+                return new JobFile(file.map(0, JobLayout.fileLength(size), 1), descriptor);
             } catch (RmaException e) {
-                presence.close();
+                descriptor.close();
                 throw e;
             }
         }
     }
 
-    public Mapping mapping() {
+    Mapping mapping() {
         return mapping;
+    }
+
+    public NameTable names() {
+        return new NameTable(descriptor, Memory.alignUp(JobLayout.fileLength(size), Memory.PAGE_BYTES));
+    }
+
+    int version() {
+        return Memory.getInt(base + FileFormat.VERSION_OFFSET);
+    }
+
+    public long createdMillis() {
+        return Memory.getLong(base + JobLayout.CREATED_OFFSET);
     }
 
     public int size() {
@@ -91,7 +103,7 @@ public final class JobFile implements AutoCloseable {
         for (int rank = 0; rank < size; rank++) {
             entered |= incarnation(rank) != 0;
         }
-        return has(JobLayout.PERSISTENT) && entered && !Assembly.isForming(this);
+        return has(JobLayout.PERSISTENT) && entered && !JoinBarrier.isForming(this);
     }
 
     /** Returns the address of a header field. */
@@ -117,7 +129,7 @@ public final class JobFile implements AutoCloseable {
         return Memory.getIntVolatile(rosterEntry(rank)) != 0;
     }
 
-    private long status(int rank) {
+    long status(int rank) {
         return Memory.getLongVolatile(field(rank, JobLayout.STATUS_OFFSET));
     }
 
@@ -125,74 +137,61 @@ public final class JobFile implements AutoCloseable {
         Memory.getAndSetLong(field(rank, JobLayout.STATUS_OFFSET), (long) incarnation << 32 | robustWord);
     }
 
+    /** Marks the rank as the kernel would at its death, unless its status has changed. */
+    void markDead(int rank, long status) {
+        long dead = (long) incarnationIn(status) << 32 | Futex.OWNER_DIED;
+        Memory.compareAndSetLong(field(rank, JobLayout.STATUS_OFFSET), status, dead);
+    }
+
+    static int incarnationIn(long status) {
+        return (int) (status >>> 32);
+    }
+
+    static boolean showsLife(long status) {
+        return (status & Futex.OWNER_MASK) != 0;
+    }
+
+    /** Returns how many processes have had the rank. */
     public int incarnation(int rank) {
-        return (int) (status(rank) >>> 32);
+        return incarnationIn(status(rank));
     }
 
-    /** Returns whether that very incarnation of the rank is alive. */
-    public boolean isAlive(int rank, int incarnation) {
-        long status = status(rank);
-        return (int) (status >>> 32) == incarnation && (status & Futex.OWNER_MASK) != 0;
+    /** Reads a flag in the rank's slot. */
+    boolean isSet(int rank, int offset) {
+        return Memory.getIntVolatile(field(rank, offset)) != 0;
     }
 
-    public RankState state(int rank) {
-        boolean hasCome = hasCome(rank); // first: a rank enters the roster after it is alive
-        int word = (int) status(rank);
-        if ((word & Futex.OWNER_MASK) != 0) {
-            return RankState.ALIVE;
-        }
-        return word != 0 ? RankState.DEAD : hasCome ? RankState.LEFT : RankState.ABSENT;
+    void set(int rank, int offset) {
+        Memory.getAndSetInt(field(rank, offset), 1);
     }
 
-    /** Returns whether the rank is alive and its JVM has not begun to exit. */
-    boolean isStaying(int rank) {
-        return state(rank) == RankState.ALIVE && !isExiting(rank);
+    /** Returns whether any of the rank's process is left. */
+    boolean holdsLock(int rank) {
+        return rank == lockedRank || descriptor.isMarked(rank, 1);
     }
 
-    boolean isExiting(int rank) {
-        return Memory.getIntVolatile(field(rank, JobLayout.EXITING_OFFSET)) != 0;
-    }
-
-    boolean isAnyoneStaying() {
-        for (int rank = 0; rank < size; rank++) {
-            if (isStaying(rank)) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    /** Returns whether any of the rank's process is left. It never sees the rank that entered through this object. */
-    public boolean isPresent(int rank) {
-        return presence.isMarked(rank, 1);
-    }
-
-    public boolean isAnyonePresent() {
-        return presence.isMarked(0, JobLayout.MAX_RANKS);
+    /** Returns whether any process of the job is left, other than one that entered through this object. */
+    public boolean hasProcesses() {
+        return descriptor.isMarked(0, JobLayout.MAX_RANKS);
     }
 
     /** Returns whether this is still the file of that name, and not one that was deleted and perhaps replaced. */
     boolean isLinked() {
-        return presence.isLinked();
+        return descriptor.isLinked();
     }
 
-    void markPresent(int rank) {
-        presence.mark(rank);
+    void lock(int rank) {
+        descriptor.mark(rank);
+        lockedRank = rank;
     }
 
-    void unmarkPresent(int rank) {
-        presence.unmark(rank);
-    }
-
-    /** Words the fate of an incarnation that is not alive. */
-    public String fate(int rank, int incarnation) {
-        if (incarnation(rank) != incarnation) {
-            return "has been restarted";
+    /** Drops the lock now, even if a child that is just being spawned shares the description, and closes that. */
+    void unlock() {
+        try (descriptor) {
+            if (lockedRank >= 0) {
+                descriptor.unmark(lockedRank);
+            }
         }
-        if (state(rank) != RankState.DEAD) {
-            return "has left the job";
-        }
-        return isExiting(rank) ? "has exited without closing its communicator" : "has died";
     }
 
     static void checkRank(int rank, int size) {
@@ -206,9 +205,10 @@ public final class JobFile implements AutoCloseable {
         }
     }
 
+    /** For a file that no other thread knows. A rank's own is closed by its {@link Lifetime}. */
     @Override
     public void close() {
-        presence.close();
+        unlock();
         mapping.close();
     }
 }

@@ -2,18 +2,24 @@ package dev.oriel.internal.job;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
+import dev.oriel.internal.config.Names;
+import dev.oriel.internal.config.Settings;
+import dev.oriel.internal.memory.SharedFile;
 import dev.oriel.internal.sys.Descriptor;
 import dev.oriel.internal.sys.Linux;
 import dev.oriel.internal.sys.Platform;
+import dev.oriel.internal.wait.Deadline;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The directory of one job, {@code BASE/NAME.oriel}, and the names of the files in it:
@@ -22,10 +28,11 @@ import java.util.concurrent.ThreadLocalRandom;
  * job                     see JobLayout
  * named-NAME              a window that ranks open by name; the only kind that a persistent job keeps
  * window-ID               a window that was created collectively
- * meeting-ID              a derived communicator, until its ranks have mapped it
+ * meeting-ID              a derived communicator
  * heap-RANK-INCARNATION   a rank's allocator memory
  * ended-RANK              a launcher's note that the rank's process has ended
- * draft-ID                a file that is being written
+ * draft                   a file that is being written
+ * exit-ID                 a link to the folder itself, through which an exiting JVM deletes the files
  * </pre>
  */
 public final class JobFolder {
@@ -35,14 +42,22 @@ public final class JobFolder {
     public static final String HEAP = "heap-";
 
     static final String ENDED = "ended-";
-    static final String DRAFT = "draft-";
 
+    private static final String DRAFT = "draft";
+    private static final String EXIT_LINK = "exit-";
+
+    private static final List<String> TRANSIENT = List.of(WINDOW, MEETING, HEAP, DRAFT, EXIT_LINK);
     private static final String JOB_FILE = "job";
     private static final String SUFFIX = ".oriel";
 
     private final Path base;
     private final String name;
     private final Path path;
+
+    /** Once this JVM is to delete the files as it exits: the link to them, and whether named windows stay. */
+    private volatile @Nullable Path exitLink;
+
+    private boolean keepsNamedAtExit;
 
     private JobFolder(Path base, String name) {
         this.base = base.toAbsolutePath();
@@ -107,11 +122,24 @@ public final class JobFolder {
     }
 
     public Path file(String prefix, String name) {
+        if (exitLink != null) {
+            deleteAtExit(prefix + name); // a shutdown hook may be about to create it
+        }
         return path.resolve(prefix + name);
     }
 
     public Path file(String prefix, long id) {
         return file(prefix, Long.toHexString(id));
+    }
+
+    /** Undoes {@link #file(String, long)}; 0 for any other name. */
+    public static long idOf(Path file) {
+        String name = String.valueOf(file.getFileName());
+        try {
+            return Long.parseLong(name.substring(name.indexOf('-') + 1), 16);
+        } catch (NumberFormatException _) {
+            return 0;
+        }
     }
 
     public List<Path> files(String prefix) {
@@ -124,8 +152,8 @@ public final class JobFolder {
         return files;
     }
 
-    /** Returns a positive number that no other file or window of the job has. */
-    public static long newId() {
+    /** Returns a positive number that no other process is likely to draw. */
+    public static long randomId() {
         return 1
                 + ((ThreadLocalRandom.current().nextLong()
                                 + ProcessHandle.current().pid())
@@ -149,10 +177,11 @@ public final class JobFolder {
         } while (!PrivateDirectory.create(path)); // the last job to end removes the user's folder
     }
 
-    /** Creates a file to be {@linkplain #publish published}. The caller holds the door, so other drafts are orphans. */
+    /** Creates a file to be {@linkplain #publish published}. The caller holds the directory lock, so an earlier draft is an orphan. */
     public SharedFile createDraft() {
-        deleteAll(DRAFT);
-        return SharedFile.create(file(DRAFT, newId()));
+        Path draft = path.resolve(DRAFT);
+        SharedFile.delete(draft);
+        return SharedFile.create(draft);
     }
 
     public void publish(SharedFile draft, Path name) {
@@ -165,10 +194,17 @@ public final class JobFolder {
 
     /** Tells the ranks that wait in a join, now or later, that this one will not come. */
     public void noteEnded(int rank) {
-        try (Door _ = Door.take(this, new Patience(Duration.ofSeconds(5)))) {
-            if (!hasEnded(rank)) {
-                SharedFile.create(file(ENDED, Integer.toString(rank))).close();
-            }
+        try {
+            JobDirectoryLock.runCreating(this, new Deadline(JobDirectoryLock.TIDYING), () -> {
+                if (!hasEnded(rank)) {
+                    SharedFile.create(file(ENDED, Integer.toString(rank))).close();
+                }
+                try (JobFile file = JobFile.open(this, Descriptor.Mode.WRITE)) {
+                    if (file != null && rank < file.size()) {
+                        file.set(rank, JobLayout.ENDED_OFFSET);
+                    }
+                }
+            });
         } catch (RmaException _) {
             // Only a courtesy: without the note the join times out.
         }
@@ -177,7 +213,7 @@ public final class JobFolder {
     /** Lets the next process of a rank take the place of one that has ended, even if that left the job first. */
     public void noteRestart(int rank) {
         try (JobFile file = JobFile.open(this, Descriptor.Mode.READ)) {
-            if (file != null && rank < file.size() && file.state(rank) == RankState.LEFT) {
+            if (file != null && rank < file.size() && Liveness.forObserver(file).ofLatest(rank) == Fate.LEFT) {
                 noteEnded(rank);
             }
         } catch (RmaException _) {
@@ -195,17 +231,17 @@ public final class JobFolder {
      * @return whether the job is gone
      */
     public boolean removeIfDead() {
-        try (Door door = Door.takeToTidy(this)) {
-            if (door == null) {
-                return !exists();
-            }
-            try (JobFile file = JobFile.open(this, Descriptor.Mode.READ)) {
-                if (file != null && (file.isAnyonePresent() || file.outlivesItsRanks())) {
-                    return false;
+        try {
+            AtomicBoolean removed = new AtomicBoolean();
+            boolean locked = JobDirectoryLock.runIfPossible(this, JobDirectoryLock.TIDYING, () -> {
+                try (JobFile file = JobFile.open(this, Descriptor.Mode.READ)) {
+                    removed.set(file == null || !(file.hasProcesses() || file.outlivesItsRanks()));
                 }
-            }
-            delete();
-            return true;
+                if (removed.get()) {
+                    delete();
+                }
+            });
+            return locked ? removed.get() : !exists();
         } catch (RmaException unreadable) {
             return false;
         }
@@ -220,32 +256,77 @@ public final class JobFolder {
         if (!exists()) {
             return false;
         }
-        try (Door _ = Door.take(this, new Patience(Duration.ofSeconds(5)));
-                Descriptor file = Descriptor.openIfPresent(jobFile(), Descriptor.Mode.READ)) {
-            if (file != null && file.isMarked(0, JobLayout.MAX_RANKS)) {
-                throw new RmaException(ErrorClass.COMM, "Job \"" + name + "\" is running; stop its ranks first");
+        JobDirectoryLock.runCreating(this, new Deadline(JobDirectoryLock.TIDYING), () -> {
+            try (Descriptor file = Descriptor.openIfPresent(jobFile(), Descriptor.Mode.READ)) {
+                if (file != null && file.isMarked(0, JobLayout.MAX_RANKS)) {
+                    throw new RmaException(ErrorClass.COMM, "Job \"" + name + "\" is running; stop its ranks first");
+                }
             }
             delete();
-            return true;
+        });
+        return true;
+    }
+
+    /**
+     * Has the JVM delete the files after its last shutdown hook, since hooks may still use them. That order cannot be
+     * withdrawn, so it goes through a link: if the job is removed earlier, the link goes too, and a new job of this
+     * name is safe. The caller holds the directory lock.
+     */
+    synchronized void deleteAtExit(boolean keepsNamed) {
+        if (exitLink != null) {
+            return;
+        }
+        Path link = file(EXIT_LINK, randomId());
+        try {
+            Files.createSymbolicLink(link, Path.of("."));
+        } catch (IOException e) {
+            throw new RmaException(ErrorClass.IO, "Cannot create " + link + ": " + e, e);
+        }
+        if (base.equals(userBase())) { // the JVM deletes in the opposite order, and only empty folders
+            deleteOnExit(base);
+        }
+        deleteOnExit(path);
+        deleteOnExit(link);
+        keepsNamedAtExit = keepsNamed;
+        exitLink = link;
+        for (String entry : entries(path)) {
+            deleteAtExit(entry);
         }
     }
 
-    /** Deletes what only running ranks can use. The caller holds the door. */
-    void deleteTransientFiles() {
-        deleteAll(WINDOW);
-        deleteAll(MEETING);
-        deleteAll(HEAP);
-        deleteAll(DRAFT);
+    private void deleteAtExit(String entry) {
+        boolean doomed = !keepsNamedAtExit && (entry.equals(JOB_FILE) || entry.startsWith(NAMED_WINDOW));
+        for (String prefix : TRANSIENT) {
+            doomed |= entry.startsWith(prefix) && !prefix.equals(EXIT_LINK);
+        }
+        if (doomed || entry.startsWith(ENDED)) {
+            deleteOnExit(Objects.requireNonNull(exitLink).resolve(entry));
+        }
     }
 
-    /** Deletes the job's contents, main file first so that a half-deleted job is no job. The caller holds the door. */
+    private static void deleteOnExit(Path file) {
+        try {
+            file.toFile().deleteOnExit();
+        } catch (IllegalStateException _) {
+            // Too late. The next start, or oriel clean, removes it.
+        }
+    }
+
+    /** Deletes what only running ranks can use. The caller holds the directory lock. */
+    void deleteTransientFiles() {
+        for (String prefix : TRANSIENT) {
+            deleteAll(prefix);
+        }
+    }
+
+    /** Deletes the job's contents, main file first so that a half-deleted job is no job. The caller holds the directory lock. */
     void deleteJob() {
         SharedFile.delete(jobFile());
         deleteAll(NAMED_WINDOW);
         deleteTransientFiles();
     }
 
-    /** Deletes the folder too, unless it holds files that are not Oriel's. The caller holds the door. */
+    /** Deletes the folder too, unless it holds files that are not Oriel's. The caller holds the directory lock. */
     void delete() {
         deleteJob();
         deleteAll(ENDED);

@@ -1,5 +1,6 @@
 package dev.oriel.internal.job;
 
+import dev.oriel.internal.wait.Backoff;
 import java.time.Duration;
 
 /** What a process asks for when it enters a job. */

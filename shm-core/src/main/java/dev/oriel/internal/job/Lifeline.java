@@ -2,89 +2,184 @@ package dev.oriel.internal.job;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
+import dev.oriel.internal.memory.Lifetime;
 import dev.oriel.internal.sys.Errno;
 import dev.oriel.internal.sys.Futex;
 import dev.oriel.internal.sys.Memory;
-import java.lang.foreign.Arena;
-import java.util.concurrent.Semaphore;
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The thread whose life is the rank's: it owns the rank's robust word, which the kernel marks when the process dies.
- * Having nothing else to do, it also ends the process when any rank aborts the job.
+ * The thread whose life is the rank's, and which watches the lives of the others.
+ *
+ * <p>It owns the rank's robust word, which the kernel marks when the process dies. So it must outlast any error, a full
+ * heap included: were it to end, a rank that still runs would be taken for dead.
+ *
+ * <p>All lifelines of a job sleep on one word, the alarm. At a death the kernel wakes one of them, that one wakes the
+ * rest, and each alerts the sleepers of its own process. The alarm's value cannot change, so a wake-up is lost if it
+ * comes just as the only other lifeline falls asleep. Only latency rests on it: sleepers also look after each slice.
  */
 final class Lifeline implements Runnable {
     private static final int ABORTED = 0x100;
-    private static final long SLICE = Futex.constantTimeout(1_000_000_000);
+
+    private static final long TICK_NANOS = 1_000_000_000;
+    private static final long TICK = Futex.constantTimeout(TICK_NANOS);
+    /** Asking the kernel about every rank's lock, in every rank, would cost the square of their number. */
+    private static final int LOCKS_PER_TICK = 8;
+
+    /** After a death the survivors have better uses for the CPU than a sweep. */
+    private static final long SWEEP_DELAY_NANOS = 50_000_000;
+
+    private static final long SWEEP_DELAY = Futex.constantTimeout(SWEEP_DELAY_NANOS);
+    private static final long RETRY_NANOS = 1_000_000;
 
     private static volatile @Nullable Runnable lastWords;
 
+    private final Job job;
     private final JobFile file;
-    private final int rank;
-    private final int incarnation;
-    private final Semaphore progress = new Semaphore(0);
-    private int threadId;
+    private final Housekeeping housekeeping;
+    private final long alarm;
+    private final Thread thread;
+    private final CountDownLatch attached = new CountDownLatch(1);
+    private volatile int threadId;
     private volatile boolean cut;
     private volatile boolean abortsItself;
 
-    private Lifeline(JobFile file, int rank, int incarnation) {
-        this.file = file;
-        this.rank = rank;
-        this.incarnation = incarnation;
-    }
+    // Used by the thread alone.
+    private final long[] statusesSeen;
+    private long lastDeparture;
+    private long lastTick;
+    private int lastChecked;
 
-    /** Makes this process the given incarnation of the rank, alive. */
-    static Lifeline attach(JobFile file, int rank, int incarnation) {
-        Lifeline lifeline = new Lifeline(file, rank, incarnation);
-        Thread.ofPlatform()
+    Lifeline(Job job, JobFile file, Housekeeping housekeeping) {
+        this.job = job;
+        this.file = file;
+        this.housekeeping = housekeeping;
+        alarm = file.field(JobLayout.ALARM_OFFSET);
+        statusesSeen = new long[file.size()];
+        lastChecked = job.rank();
+        thread = Thread.ofPlatform()
                 .name("oriel-lifeline")
                 .daemon()
                 .inheritInheritableThreadLocals(false)
-                .start(lifeline);
-        lifeline.progress.acquireUninterruptibly();
-        if (lifeline.threadId <= 0) {
+                .unstarted(this);
+    }
+
+    /** Makes this process alive to its peers. */
+    void attach() {
+        thread.start();
+        boolean interrupted = false;
+        while (attached.getCount() > 0) {
+            try {
+                attached.await();
+            } catch (InterruptedException _) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+        if (threadId <= 0) {
             throw new RmaException(
                     ErrorClass.UNSUPPORTED_OPERATION,
-                    "Oriel needs robust futexes, and set_robust_list failed: " + Errno.describe(lifeline.threadId));
+                    "Oriel needs robust futexes, and set_robust_list failed: " + Errno.describe(threadId));
         }
-        return lifeline;
     }
 
     @Override
     public void run() {
-        try (Arena arena = Arena.ofConfined()) {
-            threadId = Futex.own(file.field(rank, JobLayout.STATUS_OFFSET), arena);
-            if (threadId > 0) {
-                // By this thread: another could store it after the kernel had buried this one and found nothing.
-                file.setStatus(rank, incarnation, threadId);
-                progress.release();
-                watch();
-                Futex.disown();
+        try {
+            threadId = Futex.own(
+                    file.field(job.rank(), JobLayout.STATUS_OFFSET),
+                    alarm,
+                    file.field(job.rank(), JobLayout.ROBUST_LIST_OFFSET));
+            if (threadId <= 0) {
+                return;
             }
+            // By this thread: another could store it after the kernel had buried this one and found nothing.
+            file.setStatus(job.rank(), job.incarnation(), threadId);
         } finally {
-            progress.release();
+            attached.countDown();
         }
+        lastTick = System.nanoTime();
+        lastDeparture = lastTick;
+        while (!cut) {
+            try {
+                watch();
+            } catch (Throwable survived) { // most likely a full heap
+                LockSupport.parkNanos(RETRY_NANOS);
+            }
+        }
+        Futex.disown();
     }
 
     private void watch() {
-        long bell = file.field(JobLayout.LIFELINE_BELL_OFFSET);
-        while (true) {
-            int armed = Bell.arm(bell);
-            if (cut) {
-                return;
-            }
-            haltIfAborted();
-            Futex.await(bell, armed, SLICE);
+        haltIfAborted();
+        long now = System.nanoTime();
+        if (now - lastTick >= TICK_NANOS) {
+            lastTick = now;
+            checkSomeLocks();
+            Lifetime.resumeCloses();
+        }
+        if (noteDepartures()) {
+            lastDeparture = now;
+            job.waiters().alertAll();
+        } else if (housekeeping.isSweepDue() && now - lastDeparture >= SWEEP_DELAY_NANOS) {
+            lastDeparture = now; // if the directory is locked, try again later
+            housekeeping.tidy(Duration.ZERO);
+            return;
+        } else {
+            Futex.await(alarm, 0, housekeeping.isSweepDue() ? SWEEP_DELAY : TICK);
+            return;
+        }
+        if (housekeeping.isAloneAndExiting()) {
+            housekeeping.tidy(JobDirectoryLock.TIDYING);
         }
     }
 
-    /** Tells a rank to halt with an exit code. It does so at the next {@link #ringAll}, or within a second. */
-    static void orderAbort(JobFile file, int rank, int code) {
-        Memory.compareAndSetInt(file.field(rank, JobLayout.ABORT_OFFSET), 0, ABORTED | (code & 0xff));
+    private void checkSomeLocks() {
+        for (int seen = 0, checked = 0; seen < file.size() && checked < LOCKS_PER_TICK; seen++) {
+            lastChecked = (lastChecked + 1) % file.size();
+            if (JobFile.showsLife(file.status(lastChecked))) {
+                job.liveness().correctByLock(lastChecked);
+                checked++;
+            }
+        }
     }
 
-    void ringAll() {
-        Bell.ring(file.field(JobLayout.LIFELINE_BELL_OFFSET));
+    /** Returns whether any incarnation has ended since the last look. */
+    private boolean noteDepartures() {
+        boolean any = false;
+        for (int rank = 0; rank < statusesSeen.length; rank++) {
+            long status = file.status(rank);
+            if (status != statusesSeen[rank]) {
+                any |= !JobFile.showsLife(status) || JobFile.showsLife(statusesSeen[rank]);
+                announceIfDead(rank, JobFile.incarnationIn(status));
+                statusesSeen[rank] = status;
+            }
+        }
+        return any;
+    }
+
+    /** If the announcer dies half way, the kernel wakes another lifeline for that death, and so all hear of both. */
+    private void announceIfDead(int rank, int incarnation) {
+        if (job.liveness().of(rank, incarnation).isDeath()
+                && Memory.getAndSetInt(file.field(rank, JobLayout.ANNOUNCED_OFFSET), incarnation) != incarnation) {
+            housekeeping.requestSweep();
+            wakeAll();
+        }
+    }
+
+    /** Wakes the lifelines of all ranks. */
+    void wakeAll() {
+        Futex.wakeAll(alarm);
+    }
+
+    /** Tells a rank to halt with an exit code. It does so at the next {@link #wakeAll}, or within a second. */
+    void orderAbort(int rank, int code) {
+        Memory.compareAndSetInt(file.field(rank, JobLayout.ABORT_OFFSET), 0, ABORTED | (code & 0xff));
     }
 
     static void beforeObeyingAbort(Runnable action) {
@@ -97,21 +192,37 @@ final class Lifeline implements Runnable {
     }
 
     void haltIfAborted() {
-        int abort = Memory.getIntVolatile(file.field(rank, JobLayout.ABORT_OFFSET));
-        if (abort != 0) {
+        int abort = Memory.getIntVolatile(file.field(job.rank(), JobLayout.ABORT_OFFSET));
+        if (abort == 0) {
+            return;
+        }
+        try {
             Runnable action = lastWords;
             if (action != null && !abortsItself) {
                 action.run();
             }
+        } finally {
             Runtime.getRuntime().halt(abort & 0xff);
         }
     }
 
-    /** Marks the rank as having left, and waits until the thread no longer touches the file. */
+    /** Marks the rank as having left, and waits until the thread has ended. */
     void cut() {
-        file.setStatus(rank, incarnation, 0);
+        if (threadId > 0) {
+            file.setStatus(job.rank(), job.incarnation(), 0);
+        }
         cut = true;
-        ringAll();
-        progress.acquireUninterruptibly();
+        boolean interrupted = false;
+        do {
+            wakeAll();
+            try {
+                thread.join(1);
+            } catch (InterruptedException _) {
+                interrupted = true;
+            }
+        } while (thread.isAlive());
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
     }
 }

@@ -2,13 +2,11 @@ package dev.oriel.internal.job;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.Group;
-import dev.oriel.RankFailedException;
 import dev.oriel.RmaException;
+import dev.oriel.internal.memory.Lifetime;
+import dev.oriel.internal.memory.Mapping;
 import dev.oriel.internal.sys.Memory;
 import java.util.BitSet;
-import java.util.StringJoiner;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The ranks of one communicator, and whether each can still take part in what they do together.
@@ -24,20 +22,18 @@ public final class Membership {
     private final int[] jobRanks;
     private final int rank;
     private final long meeting;
-    private final @Nullable Mapping ownMapping;
-    /** The communicator and each of its windows, which may outlive it. */
-    private final AtomicInteger users = new AtomicInteger(1);
+    private final Lifetime lifetime;
 
     private volatile int repairs;
-    private volatile long origin;
+    private volatile long generation;
     private boolean outOfStep;
 
-    private Membership(Job job, int[] jobRanks, int rank, long meeting, @Nullable Mapping ownMapping) {
+    private Membership(Job job, int[] jobRanks, int rank, long meeting, Lifetime lifetime) {
         this.job = job;
         this.jobRanks = jobRanks;
         this.rank = rank;
         this.meeting = meeting;
-        this.ownMapping = ownMapping;
+        this.lifetime = lifetime;
     }
 
     public static Membership ofJob(Job job) {
@@ -45,14 +41,15 @@ public final class Membership {
         for (int i = 0; i < all.length; i++) {
             all[i] = i;
         }
-        Membership members = new Membership(job, all, job.rank(), job.file().meeting(), null);
+        Membership members = new Membership(job, all, job.rank(), job.file().meeting(), job.lifetime());
         members.beginGeneration(members.decidedRepair());
         return members;
     }
 
     /** Returns the membership of a derived communicator, whose roster is already written in its own mapping. */
     public static Membership derived(Job job, int[] jobRanks, int rank, Mapping meeting) {
-        return new Membership(job, jobRanks, rank, meeting.address(), meeting);
+        Lifetime lifetime = job.lifetime().child(ErrorClass.COMM, "communicator", meeting);
+        return new Membership(job, jobRanks, rank, meeting.address(), lifetime.closingWithLastChild());
     }
 
     public Job job() {
@@ -76,7 +73,12 @@ public final class Membership {
     }
 
     public boolean isWholeJob() {
-        return ownMapping == null;
+        return lifetime.equals(job.lifetime());
+    }
+
+    /** Returns the parent of the communicator and of its windows, which may outlive it. */
+    public Lifetime lifetime() {
+        return lifetime;
     }
 
     /** Returns the address of a field of the meeting place. */
@@ -94,9 +96,9 @@ public final class Membership {
         return Memory.getIntVolatile(field(MeetingLayout.rosterOffset(member)));
     }
 
-    /** Returns the number that this generation's counters start from. */
-    public long origin() {
-        return origin;
+    /** Returns the number that names this generation, and that its counters start from. */
+    public long generation() {
+        return generation;
     }
 
     /** Returns the number of the repair that the member asks for. */
@@ -116,7 +118,7 @@ public final class Membership {
 
     public void beginGeneration(int repair) {
         long revivals = Memory.getInt(job.file().field(JobLayout.REVIVALS_OFFSET));
-        origin = (revivals << 32 | repair) * GOLDEN_RATIO;
+        generation = (revivals << 32 | repair) * GOLDEN_RATIO;
         repairs = repair;
         outOfStep = incarnation(rank) != job.incarnation();
     }
@@ -124,66 +126,28 @@ public final class Membership {
     /** Throws unless this rank can take part in collective calls. */
     public void checkInStep() {
         if (outOfStep) {
-            throw new RankFailedException(
-                    Group.of(rank),
-                    "Rank " + rank + " has been restarted, or has an unfinished repair. Collective calls, fences and"
-                            + " PSCW work again once every rank has called Communicator.restore()");
+            throw job.failures().needsRestore(rank);
         }
     }
 
-    /** Returns whether the incarnation on the roster has died or left. */
-    public boolean isGone(int member) {
-        int incarnation = incarnation(member);
-        return incarnation != 0 && !job.file().isAlive(jobRanks[member], incarnation);
+    /** Returns the fate of the incarnation on the roster, in this communicator. */
+    public Fate fate(int member) {
+        Fate inJob = job.liveness().of(jobRanks[member], incarnation(member));
+        boolean closed = Memory.getIntVolatile(seat(member, MeetingLayout.CLOSED_OFFSET)) != 0;
+        return closed && inJob.mayCall() ? Fate.CLOSED : inJob;
     }
 
-    public boolean hasClosed(int member) {
-        return Memory.getIntVolatile(seat(member, MeetingLayout.CLOSED_OFFSET)) != 0;
-    }
-
-    /** Returns whether it is in vain to wait for the member: it is gone, or itself waits for a repair. */
-    public boolean hasFailed(int member) {
-        return isGone(member) || requestedRepair(member) > repairs;
-    }
-
-    /**
-     * Describes why a wait cannot end.
-     *
-     * @param awaited members that have failed, or else have closed what is waited on
-     */
-    public RankFailedException failure(WaitKind kind, BitSet awaited, String closedThing) {
-        job.haltIfAborted();
-        BitSet blamed = new BitSet();
-        for (int member = 0; member < size(); member++) {
-            blamed.set(member, awaited.get(member) && (isGone(member) || !hasFailed(member)));
-        }
-        if (blamed.isEmpty()) { // the awaited ranks wait for a repair: blame what made them ask for it
-            for (int member = 0; member < size(); member++) {
-                blamed.set(member, isGone(member));
-            }
-        }
-        if (blamed.isEmpty()) {
-            blamed = awaited;
-        }
-        StringJoiner reasons = new StringJoiner("; ", "Cannot finish " + kind.words() + ": ", "");
-        for (int member = blamed.nextSetBit(0); member >= 0; member = blamed.nextSetBit(member + 1)) {
-            reasons.add("rank " + member + " " + reason(member, closedThing));
-        }
-        return new RankFailedException(groupOf(blamed), reasons.toString());
-    }
-
-    private String reason(int member, String closedThing) {
-        if (isGone(member)) {
-            return job.file().fate(jobRanks[member], incarnation(member));
-        }
-        return hasFailed(member) ? "has called shrink or restore" : "has closed the " + closedThing;
+    /** Adds to a member's fate that it waits for a repair, and so makes no other collective call. */
+    public Fate unlessRepairing(int member, Fate fate) {
+        return fate.mayCall() && requestedRepair(member) > repairs ? Fate.REPAIRING : fate;
     }
 
     /** Returns the members whose latest process ended without leaving. */
     public Group dead() {
         BitSet dead = new BitSet();
         for (int member = 0; member < size(); member++) {
-            dead.set(member, job.file().state(jobRanks[member]) == RankState.DEAD);
+            job.liveness().correctByLock(jobRanks[member]);
+            dead.set(member, job.liveness().ofLatest(jobRanks[member]).isDeath());
         }
         return groupOf(dead);
     }
@@ -194,15 +158,5 @@ public final class Membership {
 
     public static RmaException noSuchRank(int rank, int size) {
         return new RmaException(ErrorClass.RANK, "There is no rank " + rank + ": the ranks are 0 to " + (size - 1));
-    }
-
-    public void retain() {
-        users.incrementAndGet();
-    }
-
-    public void release() {
-        if (users.decrementAndGet() == 0 && ownMapping != null) {
-            ownMapping.close();
-        }
     }
 }

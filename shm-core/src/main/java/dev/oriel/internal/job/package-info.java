@@ -1,4 +1,4 @@
-/** A job's files, who is alive in it, and the one way to wait. */
+/** A job's files, how a process enters and leaves it, and what has become of its ranks. */
 @NullMarked
 package dev.oriel.internal.job;
 

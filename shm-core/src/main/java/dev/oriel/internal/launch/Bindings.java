@@ -2,9 +2,8 @@ package dev.oriel.internal.launch;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
-import dev.oriel.internal.spi.RankBinder;
-import dev.oriel.internal.spi.RankBinder.Seat;
-import dev.oriel.internal.spi.RankBinder.Seating;
+import dev.oriel.internal.launch.RankBinder.Seat;
+import dev.oriel.internal.launch.RankBinder.Seating;
 import dev.oriel.launch.BindTo;
 import java.io.FileInputStream;
 import java.io.IOException;

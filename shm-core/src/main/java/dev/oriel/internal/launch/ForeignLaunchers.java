@@ -2,7 +2,7 @@ package dev.oriel.internal.launch;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
-import dev.oriel.internal.job.Settings;
+import dev.oriel.internal.config.Settings;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

@@ -2,9 +2,9 @@ package dev.oriel.internal.launch;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
+import dev.oriel.internal.config.Settings;
 import dev.oriel.internal.job.JobFolder;
-import dev.oriel.internal.job.Settings;
-import dev.oriel.internal.spi.Trace;
+import dev.oriel.internal.trace.Trace;
 import java.io.File;
 import java.net.URISyntaxException;
 import java.nio.file.Path;

@@ -2,8 +2,8 @@ package dev.oriel.internal.launch;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
+import dev.oriel.internal.config.Settings;
 import dev.oriel.internal.job.JobFolder;
-import dev.oriel.internal.job.Settings;
 import java.util.Optional;
 import java.util.OptionalInt;
 
@@ -30,6 +30,6 @@ public record Placement(String job, int rank, int size, boolean hasOtherHosts) {
         if (foreign != null) {
             return foreign;
         }
-        return new Placement("alone-" + Long.toHexString(JobFolder.newId()), 0, 1, false);
+        return new Placement("alone-" + Long.toHexString(JobFolder.randomId()), 0, 1, false);
     }
 }

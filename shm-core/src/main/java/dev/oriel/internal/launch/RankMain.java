@@ -1,6 +1,7 @@
 package dev.oriel.internal.launch;
 
 import dev.oriel.RankFailedException;
+import dev.oriel.internal.job.Failures;
 import dev.oriel.internal.job.Job;
 import dev.oriel.internal.sys.ParentWatch;
 import java.lang.reflect.InvocationTargetException;
@@ -21,6 +22,7 @@ public final class RankMain {
             System.exit(1);
         }
         mayReportPeerFailure = true;
+        Failures.setListener(new FailureNotice());
         Job.beforeObeyingAbort(new AbortNotice());
         try {
             MainMethod.of(args[1]).invoke(Arrays.copyOfRange(args, 2, args.length));
@@ -36,10 +38,10 @@ public final class RankMain {
     }
 
     /**
-     * Tells the launcher, if there is one, that this rank has learnt of another's failure. However this rank then
+     * Tells the launcher that this rank has learnt of another's failure. However this rank then
      * exits, it is not taken for the first to fail.
      */
-    public static void notePeerFailure() {
+    private static void notePeerFailure() {
         if (mayReportPeerFailure) {
             mayReportPeerFailure = false; // a race only repeats the notice
             Notice.SAW_PEER_FAIL.send();
@@ -100,6 +102,13 @@ public final class RankMain {
         @Override
         public void run() {
             Notice.OBEYS_ABORT.send();
+        }
+    }
+
+    private static final class FailureNotice implements Runnable {
+        @Override
+        public void run() {
+            notePeerFailure();
         }
     }
 }

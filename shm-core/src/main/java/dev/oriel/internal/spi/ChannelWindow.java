@@ -2,28 +2,37 @@ package dev.oriel.internal.spi;
 
 import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
+import dev.oriel.Group;
+import dev.oriel.RankFailedException;
 import dev.oriel.RmaException;
 import dev.oriel.Window;
-import dev.oriel.WindowOptions;
-import dev.oriel.internal.job.Bell;
-import dev.oriel.internal.job.Patience;
-import dev.oriel.internal.job.RankState;
-import dev.oriel.internal.job.Wait;
-import dev.oriel.internal.job.WaitKind;
-import dev.oriel.internal.sync.Attendance;
+import dev.oriel.internal.config.Names;
+import dev.oriel.internal.job.Fate;
+import dev.oriel.internal.job.Opening;
+import dev.oriel.internal.memory.Lifetime;
+import dev.oriel.internal.sync.WindowOpeners;
+import dev.oriel.internal.sync.WindowScope;
 import dev.oriel.internal.sys.Memory;
-import dev.oriel.internal.window.OpenWindow;
+import dev.oriel.internal.trace.Trace;
+import dev.oriel.internal.trace.TraceEvent;
+import dev.oriel.internal.wait.Bell;
+import dev.oriel.internal.wait.Deadline;
+import dev.oriel.internal.wait.Wait;
+import dev.oriel.internal.wait.WaitKind;
+import dev.oriel.internal.window.ApiAccess;
+import dev.oriel.internal.window.WindowEngine;
+import dev.oriel.internal.window.WindowSpec;
+import dev.oriel.internal.window.WindowTrace;
 import java.lang.foreign.MemorySegment;
-import java.lang.ref.Reference;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 
 /**
  * A named window as a channel uses it: one range of memory across all ranks' parts, bells to sleep on, and the fate of
- * peers. Bells are named by unchecked offset.
+ * peers. Words and bells are named by unchecked offset, and are touched only inside a guard of the {@link #lifetime}.
  *
  * <p><b>Waking without a fence.</b> A {@link Bell} wants a full fence between the waker's store and its look at the
- * bell. That fence would stall a sender on a cache miss for every message, so {@link #ring} leaves it out, and the
+ * bell. That fence would stall a sender on a cache miss for every message, so {@link #wake} leaves it out, and the
  * sleeper makes up for it. The waker's two accesses stay in program order in the compiled code, so if it finds the bell
  * unarmed, its store was already on its way to memory when the sleeper armed it. The sleeper therefore keeps looking
  * for {@link #LINGER_NANOS} after arming, which is longer than a store stays in a CPU's buffer; a waker that is
@@ -40,8 +49,10 @@ public final class ChannelWindow {
     private static final long LINGER_NANOS = 2_000;
     private static final long MAX_EAGER_SPINS = 64;
 
-    private final Window window;
-    private final Attendance attendance;
+    private final Communicator comm;
+    private final Lifetime lifetime;
+    private final WindowScope scope;
+    private final WindowTrace trace;
     private final MemorySegment memory;
     private final long base;
 
@@ -50,25 +61,28 @@ public final class ChannelWindow {
     public ChannelWindow(Communicator comm, String name, long bytes, long schema) {
         int ranks = comm.size();
         long share = Memory.alignUp(Math.ceilDiv(bytes, ranks), Memory.PAGE_BYTES);
-        window = Window.open(
-                comm,
-                name,
-                share,
-                1,
-                WindowOptions.defaults().withSchema(schema).withPrefault(true));
-        OpenWindow engine = OpenWindow.behind(window);
-        attendance = engine.attendance();
-        base = engine.segment(0).address();
-        if (engine.segment(ranks - 1).address() != base + (ranks - 1) * share) {
-            window.close();
+        WindowSpec spec = new WindowSpec(Names.check("window", name), schema, false, 1, true, false);
+        WindowEngine engine = ApiAccess.get().windowsOf(comm).open(share, 1, spec, false);
+        this.comm = comm;
+        lifetime = engine.lifetime();
+        scope = engine.scope();
+        trace = engine.trace();
+        base = engine.address(0);
+        if (engine.address(ranks - 1) != base + (ranks - 1) * share) {
+            lifetime.close();
             throw new RmaException(ErrorClass.INFO, "Window \"" + name + "\" has gaps between its parts");
         }
         memory = engine.segment(0).reinterpret(bytes);
     }
 
+    /** Returns the lifetime of a user's window. */
+    public static Lifetime lifetimeOf(Window window) {
+        return ApiAccess.get().engineOf(window).lifetime();
+    }
+
     /** Converts a time-out: a negative one is zero, and one too long to count is {@link #FOREVER}. */
     public static long nanos(Duration timeout) {
-        return Patience.nanos(timeout);
+        return Deadline.nanos(timeout);
     }
 
     /** Returns the whole range as a segment, which checks its bounds and throws after a close. */
@@ -76,18 +90,38 @@ public final class ChannelWindow {
         return memory;
     }
 
+    public Lifetime lifetime() {
+        return lifetime;
+    }
+
+    public RankFailedException otherEndGone(int rank, boolean died, String channel) {
+        return scope.job().failures().otherEndGone(rank, died, channel);
+    }
+
+    public RankFailedException sendersGone(Group senders, String channel) {
+        return scope.job().failures().sendersGone(senders, channel);
+    }
+
+    public long getLongAcquire(long offset) {
+        return Memory.getLongAcquire(base + offset);
+    }
+
+    public void putLong(long offset, long value) {
+        Memory.putLong(base + offset, value);
+    }
+
+    public void putLongRelease(long offset, long value) {
+        Memory.putLongRelease(base + offset, value);
+    }
+
     /** Wakes those who sleep on a bell. The caller has changed their condition with a release store. */
-    public void ring(long bellOffset) {
-        try {
-            Bell.ring(base + bellOffset);
-        } finally {
-            Reference.reachabilityFence(this);
-        }
+    public void wake(long bellOffset) {
+        Bell.wake(base + bellOffset);
     }
 
     /** Returns how often the job's policy lets a caller spin by itself before it begins a wait. */
     public int eagerSpins() {
-        return (int) Math.min(attendance.job().spins(), MAX_EAGER_SPINS);
+        return (int) Math.min(scope.waiters().spins(), MAX_EAGER_SPINS);
     }
 
     /** Waits until there is room to send, and returns false if the time passes first. */
@@ -101,7 +135,7 @@ public final class ChannelWindow {
     }
 
     private boolean await(WaitKind kind, BooleanSupplier condition, long bellOffset, int[] peers, long timeoutNanos) {
-        try (Wait wait = Wait.begin(attendance, kind, base + bellOffset).within(timeoutNanos)) {
+        try (Wait wait = Wait.begin(scope, kind, base + bellOffset).within(timeoutNanos)) {
             while (!condition.getAsBoolean()) {
                 if (wait.isExpired()) {
                     return false;
@@ -116,20 +150,18 @@ public final class ChannelWindow {
                 }
             }
             return true;
-        } finally {
-            Reference.reachabilityFence(this);
         }
     }
 
+    /** The last look comes after the time has passed, even if this thread is descheduled meanwhile. */
     private static boolean linger(BooleanSupplier condition) {
+        boolean met = condition.getAsBoolean();
         long start = System.nanoTime();
-        while (System.nanoTime() - start < LINGER_NANOS) {
-            if (condition.getAsBoolean()) {
-                return true;
-            }
-            Thread.onSpinWait();
+        for (boolean last = false; !met && !last; Thread.onSpinWait()) {
+            last = System.nanoTime() - start >= LINGER_NANOS;
+            met = condition.getAsBoolean();
         }
-        return false;
+        return met;
     }
 
     /**
@@ -137,45 +169,33 @@ public final class ChannelWindow {
      * time that it has gone: negative if it died, and positive if it closed the window or left the job.
      */
     public long departure(int rank) {
-        long departure = attendance.isPresent(rank) ? 0 : absence(rank);
-        checkOpen();
+        WindowOpeners openers = scope.openers();
+        long departure = openers.ofOpening(rank) == Fate.ALIVE ? 0 : absence(openers, rank);
+        lifetime.checkOpen();
         return departure;
     }
 
-    private long absence(int rank) {
-        int incarnation = attendance.incarnationOrZero(rank);
-        RankState state = attendance.job().file().state(attendance.jobRank(rank));
-        long word = attendance.word(rank); // last: a rank closes its windows before it leaves
-        if (incarnation == 0 || incarnation != attendance.incarnationOrZero(rank)) {
-            return 0;
+    private long absence(WindowOpeners openers, int rank) {
+        int incarnation = scope.latest(rank);
+        long opening = openers.opening(rank);
+        Fate fate = openers.of(rank, incarnation);
+        if (fate.mayCall() || fate == Fate.RESTARTED || opening != openers.opening(rank)) {
+            return 0; // in the last two cases it is just coming back
         }
-        if (Attendance.isClosed(word) && Attendance.incarnationOf(word) == incarnation) {
-            return word;
-        }
-        return state == RankState.DEAD ? -incarnation : state == RankState.LEFT ? (long) incarnation << 32 : 0;
+        return fate.isDeath() ? -incarnation : (long) incarnation << Integer.SIZE | Opening.number(opening);
     }
 
     /** Tells the journal that a message, which it cannot follow, is about to be published or handled. */
     public void traceMessage() {
         if (Trace.ON) {
-            Trace.message(window);
+            trace.mark(TraceEvent.MESSAGE);
         }
     }
 
-    /** Tells whether stores may go on after user code has run, which may have closed the window and opened it anew. */
-    public boolean isOpen() {
-        return memory.scope().isAlive();
-    }
-
-    public void checkOpen() {
-        try {
-            attendance.checkOpen();
-        } finally {
-            Reference.reachabilityFence(this);
-        }
-    }
-
-    public void close() {
-        window.close();
+    /** Gives an error that a call has met to the communicator's handler, and returns what is to be thrown. */
+    public RmaException handled(RmaException met) {
+        RmaException error = lifetime.explain(met);
+        comm.errorHandler().handle(comm, null, error);
+        return error;
     }
 }

@@ -3,23 +3,27 @@ package dev.oriel.internal.sync;
 import static dev.oriel.internal.sync.ControlLayout.GATES;
 import static dev.oriel.internal.sync.ControlLayout.LANES;
 
-import dev.oriel.internal.job.Wait;
-import dev.oriel.internal.job.WaitKind;
 import dev.oriel.internal.sys.Memory;
+import dev.oriel.internal.wait.Wait;
+import dev.oriel.internal.wait.WaitKind;
 
 /**
  * Keeps hardware atomics on single elements apart from bulk updates, which use plain and vector instructions.
  *
- * <p>Memory is cut into zones, which hash to a few gates. A bulk update closes its zone's gate by putting its holder's
- * name in it. A scalar update shares no written line with other ranks: it announces the gate in one of its own rank's
- * lanes, and goes ahead if the gate is open. Each side writes with an atomic instruction and then reads the other's
- * word, so at least one sees the other: the scalar steps back, or the bulk update waits for it to finish.
+ * <p>Memory is cut into zones, which hash to a few gates. A bulk update closes its zone's gate by putting its {@link
+ * Holder} in it. A scalar update shares no written line with other ranks: it announces the gate in one of its own
+ * rank's lanes, and goes ahead if the gate is open. Each side writes with an atomic instruction and then reads the
+ * other's word, so at least one sees the other: the scalar steps back, or the bulk update finds it inside.
+ *
+ * <p>Nobody waits while holding anything. A scalar update that stays inside may be stopped, so the bulk update does not
+ * wait for it, but updates that zone with hardware atomics too, and lets other scalars in meanwhile. A scalar update
+ * that finds the gate closed asks for it, and bulk updates then leave it open for a moment before they close it again.
  *
  * <p>A lane is 0 until it is first used, then {@code FREE} or a gate's address within the control area. The first use
  * sets the lane's bit in a bitmap, so a bulk update looks only at the lanes of ranks that make scalar updates.
  *
- * <p>The lanes of a rank that is gone are ignored, and its gates are taken over. Nobody rings: both are held briefly,
- * and a second atomic instruction to leave would cost a third of the call.
+ * <p>The lanes of a rank that is gone are ignored, and its gates are taken over. Nobody wakes a waiter: both are held
+ * briefly, and a second atomic instruction to leave would cost a third of the call.
  */
 public final class AtomicGate {
     /** An element belongs to the zone of its first byte. */
@@ -27,21 +31,38 @@ public final class AtomicGate {
 
     private static final int UNUSED = 0;
     private static final int FREE = 1;
+
+    /** In a gate: its holder uses hardware atomics only. */
+    private static final long ADMITS_SCALARS = 1L << 62;
+    /** In a gate: a scalar update waits for it. */
+    private static final long WANTED = 1L << 61;
+
+    private static final long HOLDER_MASK = WANTED - 1;
+    /** In a ticket: the update has to use hardware atomics. */
+    private static final long SHARED_TICKET = 1;
+
+    /** Many times what a running thread needs to leave its lane. */
+    private static final int EXIT_SPINS = 256;
+    /** About what a waiting thread needs to see an open gate and get in. */
+    private static final int COURTESY_SPINS = 32;
+
     private static final int ZONE_SHIFT = Long.numberOfTrailingZeros(ZONE_BYTES);
     private static final int TARGET_SHIFT = 48;
 
-    private final Attendance attendance;
+    private final WindowScope scope;
+    private final WindowOpeners openers;
     private final long control;
     private final long ownLanes;
     private final long holder;
     private final int usedLaneWords;
 
-    public AtomicGate(Attendance attendance) {
-        this.attendance = attendance;
-        control = attendance.field(0);
-        ownLanes = attendance.field(attendance.members().rank(), ControlLayout.LANES_OFFSET);
-        holder = attendance.holder();
-        usedLaneWords = Math.ceilDiv(attendance.members().size() * LANES, Long.SIZE);
+    public AtomicGate(WindowScope scope) {
+        this.scope = scope;
+        openers = scope.openers();
+        control = openers.field(0);
+        ownLanes = openers.field(scope.members().rank(), ControlLayout.LANES_OFFSET);
+        holder = scope.holder();
+        usedLaneWords = Math.ceilDiv(openers.size() * LANES, Long.SIZE);
     }
 
     /** Names a byte of a target's part alike in all processes. */
@@ -72,22 +93,45 @@ public final class AtomicGate {
         Memory.putIntRelease(ticket, FREE); // acquired in isInside
     }
 
-    /** Announces from inside the gate, where no bulk update can get in between, so that scalars do not starve. */
     private long enterSlowly(int gate) {
-        take(control + gate);
-        try {
-            long lane = tryAnyLane(gate);
-            if (lane == 0) {
-                try (Wait wait = beginWait()) {
-                    while ((lane = tryAnyLane(gate)) == 0) {
-                        boolean _ = wait.pause();
+        long lane = tryEnter(gate);
+        if (lane == 0) {
+            try (Wait wait = beginWait()) {
+                while ((lane = tryEnter(gate)) == 0) {
+                    if (wait.pause()) {
+                        reviewHolder(control + gate, wait);
                     }
                 }
             }
-            return lane;
-        } finally {
-            open(control + gate);
         }
+        return lane;
+    }
+
+    private long tryEnter(int gate) {
+        long word = Memory.getLongVolatile(control + gate);
+        if (!admitsScalars(word)) {
+            if ((word & WANTED) == 0) {
+                Memory.compareAndSetLong(control + gate, word, word | WANTED);
+            }
+            return 0;
+        }
+        long lane = tryAnyLane(gate);
+        if (lane == 0) {
+            return 0;
+        }
+        word = Memory.getLongVolatile(control + gate); // acquires open
+        if (!admitsScalars(word)) {
+            exit(lane);
+            return 0;
+        }
+        if (word == WANTED) {
+            Memory.compareAndSetLong(control + gate, WANTED, 0);
+        }
+        return lane;
+    }
+
+    private static boolean admitsScalars(long word) {
+        return (word & HOLDER_MASK) == 0 || (word & ADMITS_SCALARS) != 0;
     }
 
     private long tryAnyLane(int gate) {
@@ -96,7 +140,7 @@ public final class AtomicGate {
             long lane = ownLanes + (long) index * Memory.LINE_BYTES;
             int state = Memory.getIntVolatile(lane);
             if (state == UNUSED) {
-                markUsed(attendance.members().rank() * LANES + index);
+                markUsed(scope.members().rank() * LANES + index);
             }
             if (state <= FREE && Memory.compareAndSetInt(lane, state, gate)) {
                 return lane;
@@ -117,67 +161,84 @@ public final class AtomicGate {
         return control + ControlLayout.USED_LANES_OFFSET + (long) word * Long.BYTES;
     }
 
-    /** Takes a key's zone for plain updates, and returns the ticket for {@link #open}. */
+    /** Takes a key's zone from other bulk updates, and returns the ticket for {@link #isShared} and {@link #open}. */
     public long close(long key) {
         int gate = gateOffset(key);
-        take(control + gate);
+        if (!Memory.compareAndSetLong(control + gate, 0, holder)) {
+            takeSlowly(control + gate);
+        }
         for (int word = 0; word < usedLaneWords; word++) {
             for (long bits = Memory.getLongVolatile(usedLanes(word)); bits != 0; bits &= bits - 1) {
                 int lane = word * Long.SIZE + Long.numberOfTrailingZeros(bits);
-                if (isInside(lane, gate)) {
-                    awaitExit(lane, gate);
+                if (isInside(lane, gate) && staysInside(lane, gate)) {
+                    Memory.putLongRelease(control + gate, holder | ADMITS_SCALARS);
+                    return control + gate + SHARED_TICKET;
                 }
             }
         }
         return control + gate;
     }
 
+    /** Returns whether scalar updates go on in the zone, so that any element they can touch needs a hardware atomic. */
+    public static boolean isShared(long ticket) {
+        return (ticket & SHARED_TICKET) != 0;
+    }
+
+    /** A request that comes between the load and the store is lost, and its maker asks again. */
     public void open(long ticket) {
-        if (Memory.getLong(ticket) == holder) { // else another thread has closed the window, and a peer took it over
-            Memory.putLongRelease(ticket, 0); // acquired in enter and take
+        long gate = ticket & ~SHARED_TICKET;
+        long word = Memory.getLong(gate);
+        if ((word & HOLDER_MASK) == holder) {
+            Memory.putLongRelease(gate, word & WANTED); // acquired in enter, tryEnter and close
         }
     }
 
     private boolean isInside(int lane, int gate) {
         long offset = ControlLayout.LANES_OFFSET + (long) (lane & (LANES - 1)) * Memory.LINE_BYTES;
-        return Memory.getIntVolatile(attendance.field(lane / LANES, offset)) == gate;
+        return Memory.getIntVolatile(openers.field(lane / LANES, offset)) == gate;
     }
 
-    private void awaitExit(int lane, int gate) {
-        int rank = lane / LANES;
-        try (Wait wait = beginWait()) {
-            while (isInside(lane, gate) && attendance.isPresent(rank)) {
-                if (wait.pause()) {
-                    wait.blockedBy(rank);
-                }
-            }
-        } catch (RuntimeException | Error e) {
-            open(control + gate);
-            throw e;
+    private boolean staysInside(int lane, int gate) {
+        if (!openers.ofOpening(lane / LANES).mayWrite()) {
+            return false;
         }
-    }
-
-    private void take(long gate) {
-        if (!Memory.compareAndSetLong(gate, 0, holder)) {
-            takeSlowly(gate);
+        for (int spins = 0; spins < EXIT_SPINS && isInside(lane, gate); spins++) {
+            Thread.onSpinWait();
         }
+        return isInside(lane, gate);
     }
 
     private void takeSlowly(long gate) {
         try (Wait wait = beginWait()) {
-            while (Memory.getLongVolatile(gate) != 0 || !Memory.compareAndSetLong(gate, 0, holder)) {
-                long other = wait.pause() ? Memory.getLongVolatile(gate) : 0;
-                if (other != 0 && !attendance.isGone(other)) {
-                    wait.blockedBy(Attendance.rankOf(other));
-                } else if (other != 0) {
-                    Memory.compareAndSetLong(gate, other, 0);
+            while (!tryTake(gate)) {
+                if (wait.pause()) {
+                    reviewHolder(gate, wait);
                 }
             }
+        }
+    }
+
+    private boolean tryTake(long gate) {
+        long word = Memory.getLongVolatile(gate);
+        for (int spins = 0; word == WANTED && spins < COURTESY_SPINS; spins++) {
+            Thread.onSpinWait();
+            word = Memory.getLongVolatile(gate);
+        }
+        return (word & HOLDER_MASK) == 0 && Memory.compareAndSetLong(gate, word, holder);
+    }
+
+    private void reviewHolder(long gate, Wait wait) {
+        long word = Memory.getLongVolatile(gate);
+        long other = word & HOLDER_MASK;
+        if (other != 0 && openers.ofHolder(other).mayWrite()) {
+            wait.blockedBy(Holder.rank(other));
+        } else if (other != 0) {
+            Memory.compareAndSetLong(gate, word, 0);
         }
     }
 
     /** An interrupt must not tear an accumulate in two. */
     private Wait beginWait() {
-        return Wait.begin(attendance, WaitKind.ATOMIC, Wait.NO_BELL).interruptible(false);
+        return Wait.begin(scope, WaitKind.ATOMIC, Wait.NO_BELL).interruptible(false);
     }
 }

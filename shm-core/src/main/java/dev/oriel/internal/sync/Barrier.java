@@ -1,23 +1,25 @@
 package dev.oriel.internal.sync;
 
-import dev.oriel.internal.job.Bell;
-import dev.oriel.internal.job.Wait;
-import dev.oriel.internal.job.WaitKind;
 import dev.oriel.internal.sys.Memory;
+import dev.oriel.internal.wait.Bell;
+import dev.oriel.internal.wait.Wait;
+import dev.oriel.internal.wait.WaitKind;
 import java.lang.invoke.VarHandle;
 import java.util.BitSet;
+import java.util.function.IntPredicate;
 
 /**
  * A barrier in which each rank writes the round that it has reached, and reads everyone else's.
  *
  * <p>A central counter would need fewer reads, but could not say who is missing, and a tree would make a descheduled
  * rank hold up its subtree once more on the way out. Here nobody needs anybody once all have arrived. Whoever finds on
- * arriving that all have, rings; the fence after each arrival makes sure that at least the last one does.
+ * arriving that all have, wakes the rest; the fence after each arrival makes sure that at least the last one does.
  *
  * <p>A wait that throws leaves the arrival standing, and the next call resumes that round.
  */
 public final class Barrier {
-    private final Party party;
+    private final BarrierScope scope;
+    private final IntPredicate neverComes;
     private final long firstFlag;
     private final long stride;
     private final long ownFlag;
@@ -27,13 +29,15 @@ public final class Barrier {
     private long round;
     private boolean unfinished;
 
-    public Barrier(Party party, long firstFlag, long stride, long bell) {
-        this.party = party;
+    /** Takes the test for a peer that it is in vain to wait for, and where the ranks' counters and their bell lie. */
+    public Barrier(BarrierScope scope, IntPredicate neverComes, long firstFlag, long stride, long bell) {
+        this.scope = scope;
+        this.neverComes = neverComes;
         this.firstFlag = firstFlag;
         this.stride = stride;
         this.bell = bell;
-        rank = party.members().rank();
-        size = party.members().size();
+        rank = scope.members().rank();
+        size = scope.members().size();
         ownFlag = firstFlag + rank * stride;
         round = Memory.getLong(ownFlag);
     }
@@ -44,10 +48,10 @@ public final class Barrier {
     }
 
     /** Starts counting afresh, as every rank does in a new generation. */
-    public void restart(long origin) {
-        round = origin;
+    public void restart(long generation) {
+        round = generation;
         unfinished = false;
-        Memory.putLongRelease(ownFlag, origin);
+        Memory.putLongRelease(ownFlag, generation);
     }
 
     /** Returns the round that the next {@link #await} finishes. */
@@ -61,17 +65,22 @@ public final class Barrier {
 
     public void await(WaitKind kind, boolean interruptible) {
         if (!unfinished) {
+            unfinished = true; // first: a thread that closes the window must see it if peers see the arrival
             Memory.putLongRelease(ownFlag, ++round); // acquired in firstMissing
             VarHandle.fullFence();
         }
         int missing = firstMissing(0);
         if (missing == size) {
-            Bell.ring(bell);
+            Bell.wake(bell);
         } else {
-            unfinished = true;
             awaitFrom(missing, kind, interruptible);
         }
         unfinished = false;
+    }
+
+    /** Has the next {@link #await} finish the last round again, for a call that is to be repeated. */
+    public void repeatRound() {
+        unfinished = true;
     }
 
     private int firstMissing(int from) {
@@ -87,7 +96,7 @@ public final class Barrier {
     }
 
     private void awaitFrom(int first, WaitKind kind, boolean interruptible) {
-        try (Wait wait = Wait.begin(party, kind, bell).interruptible(interruptible)) {
+        try (Wait wait = Wait.begin(scope, kind, bell).interruptible(interruptible)) {
             for (int missing = firstMissing(first); missing < size; missing = firstMissing(missing)) {
                 if (wait.pause()) {
                     review(wait, missing, kind);
@@ -100,13 +109,13 @@ public final class Barrier {
         BitSet failed = null;
         for (int peer = firstMissing(first); peer < size; peer = firstMissing(peer + 1)) {
             wait.blockedBy(peer);
-            if (party.willNotCome(peer) && !hasArrived(peer)) { // it may have arrived and then gone
+            if (neverComes.test(peer) && !hasArrived(peer)) { // it may have arrived and then gone
                 failed = failed == null ? new BitSet() : failed;
                 failed.set(peer);
             }
         }
         if (failed != null) {
-            throw party.members().failure(kind, failed, party.noun());
+            throw scope.cannotFinish(kind, failed);
         }
     }
 }

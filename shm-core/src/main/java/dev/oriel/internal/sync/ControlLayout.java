@@ -10,9 +10,12 @@ import dev.oriel.internal.sys.Memory;
  * 128  bits  the lanes that have ever been used      see AtomicGate
  * 256  GATES gates, a line each                      see AtomicGate
  * ...  one block per rank:
- *        0  long  tenure                             see Attendance
- *        8  long  the origin of the generation that its counters belong to
+ *        0  long  opening                            see Opening
+ *        8  long  the generation that its counters belong to
  *       16  long  the fence round in which it calls free
+ *       24  int   the tag of its read holds, with bit 16 set       see WindowOpeners
+ *       28  int   1 if its fences are out of step                 see EpochFailures
+ *       32  long[4]  the ranks with which its PSCW is out of step
  *      128  long  the fence round that it has reached
  *      256  int   bell on which it waits in start and await
  *      260  int   bell of those who wait for a signal in its part
@@ -29,9 +32,13 @@ public final class ControlLayout {
     public static final int GATES = 32;
     public static final int BLOCKS_OFFSET = GATES_OFFSET + GATES * Memory.LINE_BYTES;
 
-    public static final int TENURE_OFFSET = 0;
-    public static final int ORIGIN_OFFSET = TENURE_OFFSET + Long.BYTES;
-    public static final int FREE_ROUND_OFFSET = ORIGIN_OFFSET + Long.BYTES;
+    public static final int OPENING_OFFSET = 0;
+    public static final int GENERATION_OFFSET = OPENING_OFFSET + Long.BYTES;
+    public static final int FREE_ROUND_OFFSET = GENERATION_OFFSET + Long.BYTES;
+    public static final int READER_TAG_OFFSET = FREE_ROUND_OFFSET + Long.BYTES;
+    public static final int FENCE_FAILED_OFFSET = READER_TAG_OFFSET + Integer.BYTES;
+    public static final int FAILED_PAIRS_OFFSET = FENCE_FAILED_OFFSET + Integer.BYTES;
+    public static final int FAILED_PAIRS_LENGTH = 4 * Long.BYTES;
     public static final int FENCE_ROUND_OFFSET = Memory.LINE_BYTES;
     public static final int EPOCH_BELL_OFFSET = 2 * Memory.LINE_BYTES;
     public static final int SIGNAL_BELL_OFFSET = EPOCH_BELL_OFFSET + Integer.BYTES;

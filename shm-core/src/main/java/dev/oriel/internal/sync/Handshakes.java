@@ -1,10 +1,11 @@
 package dev.oriel.internal.sync;
 
 import dev.oriel.Group;
-import dev.oriel.internal.job.Bell;
-import dev.oriel.internal.job.Wait;
-import dev.oriel.internal.job.WaitKind;
+import dev.oriel.RankFailedException;
 import dev.oriel.internal.sys.Memory;
+import dev.oriel.internal.wait.Bell;
+import dev.oriel.internal.wait.Wait;
+import dev.oriel.internal.wait.WaitKind;
 import java.lang.invoke.VarHandle;
 import java.util.BitSet;
 
@@ -14,7 +15,8 @@ import java.util.BitSet;
  * one more post than it has made completes, and an await as many completes as it has made posts.
  */
 public final class Handshakes {
-    private final Attendance attendance;
+    private final WindowScope scope;
+    private final EpochFailures failures;
     private final long stride;
     /** Offsets of the two rows of counters in a rank's block. */
     private final long posts;
@@ -27,23 +29,25 @@ public final class Handshakes {
     private final long firstBell;
     private final long ownBell;
 
-    public Handshakes(Attendance attendance) {
-        this.attendance = attendance;
-        int rank = attendance.members().rank();
-        posts = ControlLayout.postsOffset(attendance.members().size());
-        completes = ControlLayout.completesOffset(attendance.members().size());
-        stride = attendance.blockLength();
-        ownBlock = attendance.field(rank, 0);
-        firstColumn = attendance.field(0, (long) rank * Long.BYTES);
-        firstBell = attendance.field(0, ControlLayout.EPOCH_BELL_OFFSET);
-        ownBell = attendance.field(rank, ControlLayout.EPOCH_BELL_OFFSET);
+    public Handshakes(WindowScope scope, EpochFailures failures) {
+        this.scope = scope;
+        this.failures = failures;
+        WindowOpeners openers = scope.openers();
+        int rank = scope.members().rank();
+        posts = ControlLayout.postsOffset(scope.members().size());
+        completes = ControlLayout.completesOffset(scope.members().size());
+        stride = openers.blockLength();
+        ownBlock = openers.field(rank, 0);
+        firstColumn = openers.field(0, (long) rank * Long.BYTES);
+        firstBell = openers.field(0, ControlLayout.EPOCH_BELL_OFFSET);
+        ownBell = openers.field(rank, ControlLayout.EPOCH_BELL_OFFSET);
     }
 
     /** Starts counting afresh, as every rank does in a new generation. */
-    public void restart(long origin) {
-        for (int peer = 0; peer < attendance.members().size(); peer++) {
-            Memory.putLongRelease(own(peer, posts), origin);
-            Memory.putLongRelease(own(peer, completes), origin);
+    public void restart(long generation) {
+        for (int peer = 0; peer < scope.members().size(); peer++) {
+            Memory.putLongRelease(own(peer, posts), generation);
+            Memory.putLongRelease(own(peer, completes), generation);
         }
     }
 
@@ -65,6 +69,7 @@ public final class Handshakes {
 
     /** Returns whether all have completed, and throws if one never will. */
     public boolean testCompletes(Group origins) {
+        failures.checkPairs(origins, WaitKind.AWAIT);
         int missing = firstMissing(origins, 0, WaitKind.AWAIT);
         checkAllMayCome(origins, missing, WaitKind.AWAIT);
         return missing == origins.size();
@@ -81,7 +86,7 @@ public final class Handshakes {
         }
         VarHandle.fullFence();
         for (int i = 0; i < peers.size(); i++) {
-            Bell.ring(firstBell + peers.get(i) * stride);
+            Bell.wake(firstBell + peers.get(i) * stride);
         }
     }
 
@@ -101,11 +106,12 @@ public final class Handshakes {
     }
 
     private void await(Group peers, WaitKind kind) {
+        failures.checkPairs(peers, kind);
         int missing = firstMissing(peers, 0, kind);
         if (missing == peers.size()) {
             return;
         }
-        try (Wait wait = Wait.begin(attendance, kind, ownBell)) {
+        try (Wait wait = Wait.begin(scope, kind, ownBell)) {
             while ((missing = firstMissing(peers, missing, kind)) < peers.size()) {
                 if (wait.pause()) {
                     for (int i = missing; i < peers.size(); i = firstMissing(peers, i + 1, kind)) {
@@ -121,13 +127,15 @@ public final class Handshakes {
         BitSet failed = null;
         for (int i = from; i < peers.size(); i++) {
             int peer = peers.get(i);
-            if (attendance.willNotCome(peer) && !hasAnswered(peer, kind)) { // it may have answered and then gone
+            if (failures.blocksPair(peer) && !hasAnswered(peer, kind)) { // it may have answered and then gone
                 failed = failed == null ? new BitSet() : failed;
                 failed.set(peer);
             }
         }
         if (failed != null) {
-            throw attendance.members().failure(kind, failed, attendance.noun());
+            RankFailedException failure = scope.cannotFinish(kind, failed);
+            failed.stream().forEach(peer -> failures.failPair(scope.openers(), peer));
+            throw failure;
         }
     }
 }

@@ -2,33 +2,33 @@ package dev.oriel.internal.sync;
 
 import static dev.oriel.internal.sync.LockLayout.ABANDONED;
 import static dev.oriel.internal.sync.LockLayout.BELL_OFFSET;
-import static dev.oriel.internal.sync.LockLayout.CLAIMED;
 import static dev.oriel.internal.sync.LockLayout.COUNT_BITS;
 import static dev.oriel.internal.sync.LockLayout.COUNT_MASK;
 import static dev.oriel.internal.sync.LockLayout.HELD;
+import static dev.oriel.internal.sync.LockLayout.TRYING;
 import static dev.oriel.internal.sync.LockLayout.holderOf;
 import static dev.oriel.internal.sync.LockLayout.stateOf;
 
 import dev.oriel.Group;
-import dev.oriel.LockAbandonedException;
-import dev.oriel.internal.job.Bell;
+import dev.oriel.internal.job.Fate;
 import dev.oriel.internal.job.Membership;
-import dev.oriel.internal.job.Wait;
-import dev.oriel.internal.job.WaitKind;
 import dev.oriel.internal.sys.Memory;
+import dev.oriel.internal.wait.Bell;
+import dev.oriel.internal.wait.Wait;
+import dev.oriel.internal.wait.WaitKind;
 import java.lang.invoke.VarHandle;
 import java.util.BitSet;
 
 /**
  * One rank's side of the read-write locks of a window. A lock is named by its address; see {@link LockLayout}.
  *
- * <p>A writer claims the writer word and then looks for readers; a reader counts itself in and then looks at the writer
+ * <p>A writer puts its name in the writer word and then looks for readers; a reader counts itself in and then looks at the writer
  * word. Both use atomic instructions, so at least one sees the other, and steps back out. Nobody waits while holding
  * anything, and there is no queue: whoever runs when the lock is free takes it. A ticket or MCS lock would hand it to a
- * waiter that may be descheduled, or dead. {@link Turn} bounds the unfairness.
+ * waiter that may be descheduled, or dead. {@link FairnessLease} bounds the unfairness.
  *
- * <p>Every word names its holder's tenure, so a waiter can repair a death at any instruction: it drops readers that are
- * gone, and a writer that had only claimed. A writer that held the lock may have left the data torn; that lock is
+ * <p>Every word names its {@link Holder}, so a waiter can repair a death at any instruction: it drops readers that are
+ * gone, and a writer that was only trying. A writer that held the lock may have left the data torn; that lock is
  * refused until someone recovers it.
  */
 public final class Locks {
@@ -37,33 +37,49 @@ public final class Locks {
         TIMED_OUT,
         GRANTED,
         /** Granted, and it had been abandoned. */
-        RECOVERED
+        RECOVERED,
+        /** Another thread has taken a shared lock that the process can hold only once. */
+        HELD_ALREADY
     }
 
     private static final long COUNTS_OF_TWO_RANKS = (long) COUNT_MASK << 32 | COUNT_MASK;
 
-    private final Attendance attendance;
+    private final WindowScope scope;
+    private final WindowOpeners openers;
+    private final int maxReaders;
     private final int rank;
     private final int size;
     private final long writer;
     private final int readersTag;
 
-    public Locks(Attendance attendance) {
-        this.attendance = attendance;
-        rank = attendance.members().rank();
-        size = attendance.members().size();
-        writer = attendance.holder() << LockLayout.STATE_BITS;
-        readersTag = Attendance.tenureOfHolder(attendance.holder()) << COUNT_BITS;
+    private Locks(WindowScope scope, int maxReaders) {
+        this.scope = scope;
+        this.maxReaders = maxReaders;
+        openers = scope.openers();
+        rank = scope.members().rank();
+        size = scope.members().size();
+        writer = scope.holder() << LockLayout.STATE_BITS;
+        readersTag = scope.readerTag() << COUNT_BITS;
     }
 
-    /** Takes the lock if nobody holds it or has the turn. */
+    /** Returns locks that the process holds, as epochs do. It counts as one reader, however its threads race. */
+    public static Locks ofProcess(WindowScope scope) {
+        return new Locks(scope, 1);
+    }
+
+    /** Returns locks in which each reading thread counts. */
+    static Locks ofThreads(WindowScope scope) {
+        return new Locks(scope, COUNT_MASK);
+    }
+
+    /** Takes the lock if nobody holds it or has the lease. */
     public boolean tryExclusive(long lock) {
-        return Turn.read(lock) == 0 && claim(lock);
+        return FairnessLease.read(lock) == 0 && tryToWrite(lock);
     }
 
-    /** Takes the lock if no writer holds it and nobody has the turn. */
+    /** Takes the lock if no writer holds it and nobody has the lease. */
     public boolean tryShared(long lock) {
-        return Turn.read(lock) == 0 && countIn(lock);
+        return FairnessLease.read(lock) == 0 && countIn(lock);
     }
 
     public void unlockExclusive(long lock) {
@@ -71,8 +87,12 @@ public final class Locks {
     }
 
     public void unlockShared(long lock) {
-        Memory.getAndAddInt(LockLayout.readers(lock, rank), -1); // acquired in hasReaders
-        Bell.ring(lock + BELL_OFFSET);
+        if (maxReaders == 1) { // both are acquired in hasReaders
+            Memory.getAndSetInt(LockLayout.readers(lock, rank), readersTag);
+        } else {
+            Memory.getAndAddInt(LockLayout.readers(lock, rank), -1);
+        }
+        Bell.wake(lock + BELL_OFFSET);
     }
 
     /** Lets go of an exclusive lock, and leaves it to be recovered. */
@@ -87,22 +107,22 @@ public final class Locks {
         }
     }
 
-    /** Conditional, since another thread may have closed the window, and a peer taken the lock over. */
+    /** Conditional, so that a second release, by a thread that races with the first, does no harm. */
     private void letGo(long lock, int state, long word) {
-        Memory.compareAndSetLong(lock, writer | state, word); // acquired in claim, countIn and takeAbandoned
-        Bell.ring(lock + BELL_OFFSET);
+        Memory.compareAndSetLong(lock, writer | state, word); // acquired in tryToWrite, countIn and takeAbandoned
+        Bell.wake(lock + BELL_OFFSET);
     }
 
-    private boolean claim(long lock) {
-        if (!Memory.compareAndSetLong(lock, 0, writer | CLAIMED)) {
+    private boolean tryToWrite(long lock) {
+        if (!Memory.compareAndSetLong(lock, 0, writer | TRYING)) {
             return false;
         }
         if (hasReaders(lock)) {
-            letGo(lock, CLAIMED, 0);
+            letGo(lock, TRYING, 0);
             return false;
         }
         Memory.putLongRelease(lock, writer | HELD);
-        VarHandle.storeStoreFence(); // no data is written under a mere claim
+        VarHandle.storeStoreFence(); // no data is written while merely trying
         return true;
     }
 
@@ -116,7 +136,7 @@ public final class Locks {
 
     private boolean countIn(long lock) {
         do {
-            if (Memory.getLongVolatile(lock) != 0 || ownReaders(lock) == (readersTag | COUNT_MASK)) {
+            if (Memory.getLongVolatile(lock) != 0 || hasMostReaders(lock)) {
                 return false;
             }
         } while (!addReader(lock));
@@ -127,14 +147,18 @@ public final class Locks {
         return true;
     }
 
+    private boolean hasMostReaders(long lock) {
+        return ownReaders(lock) == (readersTag | maxReaders);
+    }
+
     private int ownReaders(long lock) {
         return Memory.getIntVolatile(LockLayout.readers(lock, rank));
     }
 
     private boolean addReader(long lock) {
         int old = ownReaders(lock);
-        int count = (old & ~COUNT_MASK) == readersTag ? old & COUNT_MASK : 0; // else an earlier tenure's
-        return count < COUNT_MASK
+        int count = (old & ~COUNT_MASK) == readersTag ? old & COUNT_MASK : 0; // else an earlier opening's
+        return count < maxReaders
                 && Memory.compareAndSetInt(LockLayout.readers(lock, rank), old, readersTag | (count + 1));
     }
 
@@ -147,18 +171,21 @@ public final class Locks {
     public Outcome acquire(long lock, WaitKind kind, int target, long timeoutNanos, boolean interruptible) {
         boolean shared = kind == WaitKind.SHARED_LOCK;
         boolean barging = timeoutNanos == 0;
-        long claim = 0;
-        try (Wait wait = Wait.begin(attendance, kind, lock + BELL_OFFSET)
+        long lease = 0;
+        try (Wait wait = Wait.begin(scope, kind, lock + BELL_OFFSET)
                 .at(target)
                 .within(timeoutNanos)
                 .interruptible(interruptible)) {
             while (true) {
-                long turn = Turn.read(lock);
-                if ((barging || turn == 0 || turn == claim) && (shared ? countIn(lock) : claimIfFree(lock))) {
+                long leased = FairnessLease.read(lock);
+                if ((barging || leased == 0 || leased == lease) && (shared ? countIn(lock) : tryToWriteIfFree(lock))) {
                     return Outcome.GRANTED;
                 }
                 if (!wait.pause()) {
                     continue;
+                }
+                if (shared && maxReaders == 1 && hasMostReaders(lock)) {
+                    return Outcome.HELD_ALREADY;
                 }
                 if (kind == WaitKind.RECOVER && takeAbandoned(lock)) {
                     return Outcome.RECOVERED;
@@ -173,72 +200,62 @@ public final class Locks {
                     barging = true; // one last try, out of turn
                     continue;
                 }
-                claim = Turn.review(lock, claim, rank, wait.waitedNanos());
-                barging |= shared && Turn.hasReaderWaitedEnough(lock, wait.waitedNanos());
+                lease = FairnessLease.review(lock, lease, rank, wait.waitedNanos());
+                barging |= shared && FairnessLease.hasReaderWaitedEnough(lock, wait.waitedNanos());
             }
         } finally {
-            Turn.yieldClaim(lock, claim);
+            FairnessLease.giveUp(lock, lease);
         }
     }
 
-    /** Looks first: a claim that has to be withdrawn rings the bell, and would keep its own maker awake. */
-    private boolean claimIfFree(long lock) {
-        return Memory.getLongVolatile(lock) == 0 && !hasReaders(lock) && claim(lock);
+    /** Looks first: a try that has to be withdrawn wakes the sleepers, and would keep its own maker awake. */
+    private boolean tryToWriteIfFree(long lock) {
+        return Memory.getLongVolatile(lock) == 0 && !hasReaders(lock) && tryToWrite(lock);
     }
 
     /** A writer that had also taken the read lock may still be reading. */
     private boolean takeAbandoned(long lock) {
         long word = Memory.getLongVolatile(lock);
-        return (stateOf(word) == ABANDONED || (stateOf(word) == HELD && attendance.isWhollyGone(holderOf(word))))
+        return (stateOf(word) == ABANDONED || (stateOf(word) == HELD && openers.isWhollyGone(holderOf(word))))
                 && !hasReaders(lock)
                 && Memory.compareAndSetLong(lock, word, writer | HELD);
     }
 
-    /** Drops a claim whose maker is gone and returns true, or throws if the lock is abandoned. */
+    /** Drops the try of a writer that is gone and returns true, or throws if the lock is abandoned. */
     private boolean reviewWriter(long lock, WaitKind kind, int target, Wait wait) {
         long word = Memory.getLongVolatile(lock);
         if (word == 0) {
             return false;
         }
         long holder = holderOf(word);
-        if (stateOf(word) != ABANDONED && !attendance.isGone(holder)) {
-            wait.blockedBy(Attendance.rankOf(holder));
+        if (stateOf(word) != ABANDONED && openers.ofHolder(holder).mayWrite()) {
+            wait.blockedBy(Holder.rank(holder));
             return false;
         }
         if (stateOf(word) < HELD) {
             Memory.compareAndSetLong(lock, word, 0);
-            Bell.ring(lock + BELL_OFFSET);
+            Bell.wake(lock + BELL_OFFSET);
             return true;
         }
         if (Memory.getLongVolatile(lock) != word) { // it unlocked before it went
             return true;
         }
         if (kind != WaitKind.RECOVER) {
-            throw abandoned(word, target);
+            Fate fate = stateOf(word) == ABANDONED ? null : openers.ofHolder(holder);
+            throw scope.job().failures().lockAbandoned(Holder.rank(holder), target, fate);
         }
         return false;
-    }
-
-    private LockAbandonedException abandoned(long word, int target) {
-        int holder = Attendance.rankOf(holderOf(word));
-        String fate = stateOf(word) == ABANDONED
-                ? "has abandoned it"
-                : attendance.fate(holder, Attendance.tenureOfHolder(holderOf(word)));
-        return new LockAbandonedException(
-                holder,
-                "Rank " + holder + " held the lock at rank " + target + " exclusively and " + fate
-                        + ", so the data may be half written. Call recover, repair the data, and call markConsistent");
     }
 
     private boolean dropGoneReaders(long lock, Wait wait) {
         boolean dropped = false;
         for (int peer = 0; peer < size; peer++) {
             int readers = Memory.getIntVolatile(LockLayout.readers(lock, peer));
-            if (isLive(peer, readers)) {
-                wait.blockedBy(peer);
-            } else if ((readers & COUNT_MASK) != 0) {
+            if (openers.isStale(peer, readers)) {
                 Memory.compareAndSetInt(LockLayout.readers(lock, peer), readers, 0);
                 dropped = true;
+            } else if (LockLayout.countOf(readers) != 0) {
+                wait.blockedBy(peer);
             }
         }
         if (hasPadding() && Memory.getInt(LockLayout.readers(lock, size)) != 0) { // a user's stray store
@@ -252,20 +269,15 @@ public final class Locks {
         return size % 2 != 0;
     }
 
-    private boolean isLive(int peer, int readers) {
-        long tenure = attendance.word(peer);
-        return LockLayout.hasReadersOf(readers, Attendance.tenureOf(tenure)) && attendance.isLive(peer, tenure);
-    }
-
     /** Returns the live ranks that hold the lock at this moment. */
     public Group holders(long lock) {
         BitSet holders = new BitSet();
         long word = Memory.getLongVolatile(lock);
-        if (stateOf(word) == HELD && !attendance.isGone(holderOf(word))) {
-            holders.set(Attendance.rankOf(holderOf(word)));
+        if (stateOf(word) == HELD && openers.ofHolder(holderOf(word)).mayWrite()) {
+            holders.set(Holder.rank(holderOf(word)));
         } else {
             for (int peer = 0; peer < size; peer++) {
-                holders.set(peer, isLive(peer, Memory.getIntVolatile(LockLayout.readers(lock, peer))));
+                holders.set(peer, openers.isReading(peer, Memory.getIntVolatile(LockLayout.readers(lock, peer))));
             }
         }
         return Membership.groupOf(holders);

@@ -2,34 +2,45 @@ package dev.oriel.internal.sync;
 
 import java.util.Arrays;
 
-/** The read locks that one thread holds in one window, once for each hold. A thread holds few, so it is a list. */
+/**
+ * The read locks that each thread holds in one window, once for each hold. A thread holds few, so it has a list: an
+ * array that begins with its length. A class of ours would stay loaded for as long as the thread lives.
+ */
 final class ReadHolds {
-    private long[] locks = new long[8];
-    private int size;
+    private final ThreadLocal<long[]> ofThread = new ThreadLocal<>();
 
-    boolean contains(long lock) {
-        return indexOf(lock) >= 0;
+    /** Returns the calling thread's list, with room for one more. */
+    long[] own() {
+        long[] holds = ofThread.get();
+        if (holds == null || holds[0] + 1 == holds.length) {
+            holds = holds == null ? new long[8] : Arrays.copyOf(holds, 2 * holds.length);
+            ofThread.set(holds);
+        }
+        return holds;
     }
 
-    void add(long lock) {
-        if (size == locks.length) {
-            locks = Arrays.copyOf(locks, 2 * size);
-        }
-        locks[size++] = lock;
+    static boolean contains(long[] holds, long lock) {
+        return indexOf(holds, lock) > 0;
+    }
+
+    static void add(long[] holds, long lock) {
+        holds[0]++;
+        holds[(int) holds[0]] = lock;
     }
 
     /** Removes one hold, and returns whether there was any. */
-    boolean remove(long lock) {
-        int index = indexOf(lock);
-        if (index >= 0) {
-            locks[index] = locks[--size];
+    static boolean remove(long[] holds, long lock) {
+        int index = indexOf(holds, lock);
+        if (index > 0) {
+            holds[index] = holds[(int) holds[0]];
+            holds[0]--;
         }
-        return index >= 0;
+        return index > 0;
     }
 
-    private int indexOf(long lock) {
-        int index = size - 1;
-        while (index >= 0 && locks[index] != lock) {
+    private static int indexOf(long[] holds, long lock) {
+        int index = (int) holds[0];
+        while (index > 0 && holds[index] != lock) {
             index--;
         }
         return index;

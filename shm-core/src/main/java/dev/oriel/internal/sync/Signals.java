@@ -1,32 +1,36 @@
 package dev.oriel.internal.sync;
 
 import dev.oriel.Comparison;
-import dev.oriel.Group;
-import dev.oriel.RankFailedException;
-import dev.oriel.internal.job.Bell;
-import dev.oriel.internal.job.Patience;
-import dev.oriel.internal.job.Wait;
-import dev.oriel.internal.job.WaitKind;
+import dev.oriel.internal.job.Fate;
 import dev.oriel.internal.sys.Memory;
+import dev.oriel.internal.wait.Bell;
+import dev.oriel.internal.wait.Deadline;
+import dev.oriel.internal.wait.Wait;
+import dev.oriel.internal.wait.WaitKind;
 
 /** Waits for words of window memory. All the words of one rank's part share a bell. */
 public final class Signals {
     /** As a source: the wait depends on no rank in particular. */
     public static final int ANY_SOURCE = Integer.MIN_VALUE + 1;
 
-    private final Attendance attendance;
+    private final WindowScope scope;
+    private final WindowOpeners openers;
+    private final boolean collective;
 
-    public Signals(Attendance attendance) {
-        this.attendance = attendance;
+    /** If {@code collective}, all ranks signal in step, so one that has turned to a repair never will */
+    public Signals(WindowScope scope, boolean collective) {
+        this.collective = collective;
+        this.scope = scope;
+        openers = scope.openers();
     }
 
     private long bell(int target) {
-        return attendance.field(target, ControlLayout.SIGNAL_BELL_OFFSET);
+        return openers.field(target, ControlLayout.SIGNAL_BELL_OFFSET);
     }
 
     /** Wakes those who wait for a word of the target's part, which the caller has just updated atomically. */
-    public void ring(int target) {
-        Bell.ring(bell(target));
+    public void wake(int target) {
+        Bell.wake(bell(target));
     }
 
     /** Returns the word once it meets the comparison. */
@@ -35,25 +39,26 @@ public final class Signals {
         if (meets(word, comparison, value)) {
             return word;
         }
-        int incarnation = source == ANY_SOURCE ? 0 : attendance.incarnationOrZero(source);
+        int incarnation = source == ANY_SOURCE ? 0 : scope.latest(source);
         try (Wait wait =
-                Wait.begin(attendance, WaitKind.SIGNAL, bell(target)).at(target).within(timeoutNanos)) {
-            String fate = null;
-            while (!meets(word, comparison, value)) {
-                if (fate != null) { // and it did not signal before it went
-                    throw new RankFailedException(Group.of(source), "No signal will come: rank " + source + " " + fate);
-                }
-                if (wait.isExpired()) {
-                    throw Patience.timeout(timeoutNanos, "a signal " + comparison + " " + value + "; it is " + word);
-                }
-                if (wait.pause() && source != ANY_SOURCE) {
+                Wait.begin(scope, WaitKind.SIGNAL, bell(target)).at(target).within(timeoutNanos)) {
+            while (true) {
+                boolean reviews = wait.pause();
+                Fate fate = Fate.ALIVE;
+                if (reviews && source != ANY_SOURCE) {
                     wait.blockedBy(source);
-                    incarnation = incarnation != 0 ? incarnation : attendance.incarnationOrZero(source);
-                    fate = attendance.departure(source, incarnation);
+                    incarnation = incarnation != 0 ? incarnation : scope.latest(source);
+                    fate = collective ? scope.fate(source) : openers.of(source, incarnation);
                 }
-                word = Memory.getLongVolatile(address);
+                word = Memory.getLongVolatile(address); // after the fate: it may have signalled and then gone
+                if (meets(word, comparison, value)) {
+                    return word;
+                } else if (!fate.mayCall()) {
+                    throw scope.job().failures().noSignal(source, fate);
+                } else if (reviews && wait.isExpired()) {
+                    throw Deadline.timeout(timeoutNanos, "a signal " + comparison + " " + value + "; it is " + word);
+                }
             }
-            return word;
         }
     }
 

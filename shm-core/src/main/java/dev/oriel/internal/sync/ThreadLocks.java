@@ -3,10 +3,11 @@ package dev.oriel.internal.sync;
 import static dev.oriel.internal.sync.LockLayout.HOLDS_OFFSET;
 import static dev.oriel.internal.sync.LockLayout.THREAD_OFFSET;
 
-import dev.oriel.internal.job.Wait;
-import dev.oriel.internal.job.WaitKind;
 import dev.oriel.internal.sync.Locks.Outcome;
 import dev.oriel.internal.sys.Memory;
+import dev.oriel.internal.wait.Wait;
+import dev.oriel.internal.wait.WaitKind;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * Gives {@link Locks} an owning thread and re-entrancy. The writer's name and hold count lie in the lock, where only
@@ -17,17 +18,22 @@ public final class ThreadLocks {
     /** In the hold count: the lock was recovered, and has not been marked consistent. */
     private static final int TORN = Integer.MIN_VALUE;
 
-    private final Attendance attendance;
+    private final WindowScope scope;
     private final Locks locks;
-    /** Sets this tenure's thread ids apart from the same ids in other processes. */
+    /** Sets this opening's thread ids apart from the same ids in other processes. */
     private final long threadBase;
 
-    private final ThreadLocal<ReadHolds> readHolds = ThreadLocal.withInitial(ReadHolds::new);
+    private final ReadHolds readHolds = new ReadHolds();
+    /** How many counts this opening has in all locks together, or is about to have. */
+    private final AtomicInteger readers = new AtomicInteger();
 
-    public ThreadLocks(Attendance attendance, Locks locks) {
-        this.attendance = attendance;
-        this.locks = locks;
-        threadBase = attendance.holder() * 0x9e37_79b9_7f4a_7c15L;
+    private final LockQueue readQueue = new LockQueue();
+    private final LockQueue writeQueue = new LockQueue();
+
+    public ThreadLocks(WindowScope scope) {
+        this.scope = scope;
+        locks = Locks.ofThreads(scope);
+        threadBase = scope.holder() * 0x9e37_79b9_7f4a_7c15L;
     }
 
     private long thread() {
@@ -35,34 +41,47 @@ public final class ThreadLocks {
     }
 
     private boolean isWriter(long lock) {
-        attendance.checkOpen();
         return Memory.getLongAcquire(lock + THREAD_OFFSET) == thread();
     }
 
     public boolean lockRead(long lock, int target, long timeoutNanos, boolean interruptible) {
-        ReadHolds holds = readHolds.get();
-        boolean writing = isWriter(lock);
-        if (!holds.contains(lock)) {
-            if (writing) {
-                locks.downgrade(lock);
-            } else if (!locks.tryShared(lock)
-                    && locks.acquire(lock, WaitKind.SHARED_LOCK, target, timeoutNanos, interruptible)
-                            == Outcome.TIMED_OUT) {
-                return false;
-            }
+        long[] holds = readHolds.own();
+        if (!ReadHolds.contains(holds, lock) && !countIn(lock, target, timeoutNanos, interruptible)) {
+            return false;
         }
-        holds.add(lock);
+        ReadHolds.add(holds, lock);
         return true;
     }
 
+    private boolean countIn(long lock, int target, long timeoutNanos, boolean interruptible) {
+        readers.incrementAndGet();
+        boolean counted = false;
+        try {
+            scope.checkOpen(); // after the increment, so that a closer sees this reader or is seen by it
+            if (isWriter(lock)) {
+                locks.downgrade(lock);
+                counted = true;
+            } else {
+                counted = locks.tryShared(lock)
+                        || acquire(lock, WaitKind.SHARED_LOCK, target, timeoutNanos, interruptible);
+            }
+            return counted;
+        } finally {
+            if (!counted) {
+                readers.decrementAndGet();
+            }
+        }
+    }
+
     public void unlockRead(long lock) {
-        attendance.checkOpen();
-        ReadHolds holds = readHolds.get();
-        if (!holds.remove(lock)) {
+        long[] holds = readHolds.own();
+        if (!ReadHolds.remove(holds, lock)) {
             throw new IllegalMonitorStateException("This thread does not hold the read lock");
         }
-        if (!holds.contains(lock)) {
+        if (!ReadHolds.contains(holds, lock)) {
             locks.unlockShared(lock);
+            readers.decrementAndGet();
+            writeQueue.wakeVirtualWaiter(lock);
         }
     }
 
@@ -76,13 +95,44 @@ public final class ThreadLocks {
             if (timeoutNanos == Wait.FOREVER) {
                 checkNotReading(lock);
             }
-            if (locks.acquire(lock, WaitKind.EXCLUSIVE_LOCK, target, timeoutNanos, interruptible)
-                    == Outcome.TIMED_OUT) {
+            if (!acquire(lock, WaitKind.EXCLUSIVE_LOCK, target, timeoutNanos, interruptible)) {
                 return false;
             }
         }
         own(lock, 1);
         return true;
+    }
+
+    /** Waits in this process's queue and then for the lock, and returns false if the time passes first. */
+    private boolean acquire(long lock, WaitKind kind, int target, long timeoutNanos, boolean interruptible) {
+        if (timeoutNanos == 0) {
+            return locks.acquire(lock, kind, target, 0, interruptible) != Outcome.TIMED_OUT;
+        }
+        LockQueue queue = kind == WaitKind.SHARED_LOCK ? readQueue : writeQueue;
+        LockQueue.Place place = queue.join(lock);
+        try {
+            long remaining = place.isFirst() ? timeoutNanos : awaitFirst(place, kind, timeoutNanos, interruptible);
+            return locks.acquire(lock, kind, target, remaining, interruptible) != Outcome.TIMED_OUT;
+        } finally {
+            queue.leave(place);
+        }
+    }
+
+    /** Returns what is left of the time-out. */
+    private long awaitFirst(LockQueue.Place place, WaitKind kind, long timeoutNanos, boolean interruptible) {
+        long start = System.nanoTime();
+        try (Wait wait =
+                Wait.begin(scope, kind, Wait.UNPARKED).within(timeoutNanos).interruptible(interruptible)) {
+            while (!place.isFirst() && !wait.isExpired()) {
+                boolean _ = wait.pause();
+            }
+        }
+        return timeoutNanos == Wait.FOREVER ? timeoutNanos : Math.max(0, timeoutNanos - (System.nanoTime() - start));
+    }
+
+    /** Returns whether a thread may hold a read lock. Once the window refuses calls, a no is final. */
+    public boolean hasReaders() {
+        return readers.get() != 0;
     }
 
     public void recover(long lock, int target) {
@@ -95,7 +145,7 @@ public final class ThreadLocks {
     }
 
     private void checkNotReading(long lock) {
-        if (readHolds.get().contains(lock)) {
+        if (ReadHolds.contains(readHolds.own(), lock)) {
             throw new IllegalMonitorStateException("This thread holds the read lock, and would wait for itself");
         }
     }
@@ -107,6 +157,7 @@ public final class ThreadLocks {
 
     private int writeHolds(long lock) {
         if (!isWriter(lock)) {
+            scope.checkOpen(); // blank pages name no thread
             throw new IllegalMonitorStateException("This thread does not hold the write lock");
         }
         return Memory.getInt(lock + HOLDS_OFFSET);
@@ -134,5 +185,7 @@ public final class ThreadLocks {
         } else {
             locks.unlockExclusive(lock);
         }
+        readQueue.wakeVirtualWaiter(lock);
+        writeQueue.wakeVirtualWaiter(lock);
     }
 }

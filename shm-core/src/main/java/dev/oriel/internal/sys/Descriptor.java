@@ -1,5 +1,6 @@
 package dev.oriel.internal.sys;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
@@ -7,6 +8,8 @@ import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +54,8 @@ public final class Descriptor implements AutoCloseable {
 
     private final Path path;
     private int number;
+    /** A {@code struct flock}, kept so that asking whether a peer lives allocates nothing. */
+    private @Nullable MemorySegment lockRequest;
 
     private Descriptor(Path path, int number) {
         this.path = path;
@@ -98,6 +103,24 @@ public final class Descriptor implements AutoCloseable {
 
     public synchronized void resize(long bytes) {
         checked("resize", Linux.call(Syscall.FTRUNCATE, number, bytes, 0));
+    }
+
+    /** Returns a copy of a range. What lies past the end of the file reads as zeros. */
+    public synchronized ByteBuffer read(long offset, int bytes) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment copy = arena.allocate(bytes);
+            checked("read", Linux.call(Syscall.PREAD, number, copy.address(), bytes, offset, 0, 0));
+            return ByteBuffer.wrap(copy.toArray(JAVA_BYTE)).order(ByteOrder.LITTLE_ENDIAN);
+        }
+    }
+
+    /** Writes all of a buffer's array. */
+    public synchronized void write(long offset, ByteBuffer bytes) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment copy = arena.allocateFrom(JAVA_BYTE, bytes.array());
+            long written = Linux.call(Syscall.PWRITE, number, copy.address(), copy.byteSize(), offset, 0, 0);
+            checked("write", written >= 0 && written < copy.byteSize() ? Errno.ENOSPC : written);
+        }
     }
 
     /** Backs a range with memory, and returns 0 or a negative {@link Errno}. */
@@ -155,14 +178,19 @@ public final class Descriptor implements AutoCloseable {
     }
 
     private synchronized short rangeLock(int command, short type, long offset, long bytes) {
-        try (Arena arena = Arena.ofConfined()) {
-            MemorySegment flock = arena.allocate(32, Long.BYTES);
-            flock.set(JAVA_SHORT, 0, type);
-            flock.set(JAVA_LONG, 8, offset);
-            flock.set(JAVA_LONG, 16, bytes);
-            checked("lock", Linux.call(Syscall.FCNTL, number, command, flock.address()));
-            return flock.get(JAVA_SHORT, 0);
+        MemorySegment flock = lockRequest;
+        if (flock == null) {
+            flock = Arena.ofAuto().allocate(32, Long.BYTES);
+            lockRequest = flock;
         }
+        flock.fill((byte) 0);
+        flock.set(JAVA_SHORT, 0, type);
+        flock.set(JAVA_LONG, 8, offset);
+        flock.set(JAVA_LONG, 16, bytes);
+        if (Linux.callWithoutErrno(Syscall.FCNTL, number, command, flock.address(), 0) < 0) {
+            checked("lock", Linux.call(Syscall.FCNTL, number, command, flock.address()));
+        }
+        return flock.get(JAVA_SHORT, 0);
     }
 
     private long checked(String action, long result) {

@@ -3,7 +3,6 @@ package dev.oriel.internal.sys;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 
 /** Sleeping on a word of shared memory, and having the kernel mark a word when a thread ends. */
 public final class Futex {
@@ -27,33 +26,37 @@ public final class Futex {
 
     /** Sleeps while the word equals {@code expected}, at most for the time-out. May return for no reason. */
     public static void await(long address, int expected, long timeout) {
-        Linux.call(Syscall.FUTEX, address, WAIT, expected, timeout, 0, 0);
+        Linux.callWithoutErrno(Syscall.FUTEX, address, WAIT, expected, timeout);
     }
 
     public static void wakeAll(long address) {
-        Linux.call(Syscall.FUTEX, address, WAKE, Integer.MAX_VALUE);
+        Linux.callWithoutErrno(Syscall.FUTEX, address, WAKE, Integer.MAX_VALUE, 0);
     }
 
     /**
-     * Asks the kernel to set {@link #OWNER_DIED} in the word when the calling thread ends, if the word then holds the
-     * thread's id. This replaces libc's robust list, so the thread must be one that does nothing else. Unlike a {@code
-     * pthread_mutex_t}, the word has the same layout under every libc.
+     * Asks the kernel to set {@link #OWNER_DIED} in a word when the calling thread ends, if the word then holds the
+     * thread's id, and after that to wake one sleeper on another word. This replaces libc's robust list, so the thread
+     * must be one that does nothing else. Unlike a {@code pthread_mutex_t}, the word has the same layout under every
+     * libc.
      *
-     * @param arena holds the list; it must outlive the thread, or {@link #disown}
+     * @param alarm a word that is always 0. It is listed as a lock that the thread is just releasing, for which the
+     *     kernel makes the wake-up that the thread may have missed
+     * @param list four longs of shared memory. An OOM killer frees private memory before the kernel reads the list
      * @return the thread id to store in the word, or a negative {@link Errno}
      */
-    public static int own(long address, Arena arena) {
-        MemorySegment head = arena.allocate(JAVA_LONG, 4);
-        long entry = head.address() + ROBUST_HEAD_BYTES;
-        head.setAtIndex(JAVA_LONG, 0, entry);
-        head.setAtIndex(JAVA_LONG, 1, address - entry);
-        head.setAtIndex(JAVA_LONG, 3, head.address());
-        long result = Linux.call(Syscall.SET_ROBUST_LIST, head.address(), ROBUST_HEAD_BYTES, 0);
+    public static int own(long word, long alarm, long list) {
+        long entry = list + ROBUST_HEAD_BYTES;
+        long entryToWord = word - entry;
+        Memory.putLong(list, entry);
+        Memory.putLong(list + Long.BYTES, entryToWord);
+        Memory.putLong(list + 2 * Long.BYTES, alarm - entryToWord);
+        Memory.putLong(entry, list);
+        long result = Linux.call(Syscall.SET_ROBUST_LIST, list, ROBUST_HEAD_BYTES, 0);
         return (int) (result < 0 ? result : Linux.call(Syscall.GETTID, 0, 0, 0));
     }
 
     /** Undoes {@link #own} for the calling thread. */
     public static void disown() {
-        Linux.call(Syscall.SET_ROBUST_LIST, 0, ROBUST_HEAD_BYTES, 0);
+        Linux.callWithoutErrno(Syscall.SET_ROBUST_LIST, 0, ROBUST_HEAD_BYTES, 0, 0);
     }
 }

@@ -16,7 +16,9 @@ import java.lang.invoke.MethodHandle;
  * closing.
  */
 public final class Linux {
-    private static final MethodHandle SYSCALL = link();
+    private static final MethodHandle SYSCALL =
+            link(Linker.Option.firstVariadicArg(1), Linker.Option.captureCallState("errno"));
+    private static final MethodHandle SYSCALL_WITHOUT_ERRNO = link(Linker.Option.firstVariadicArg(1));
     private static final long ERRNO_OFFSET =
             Linker.Option.captureStateLayout().byteOffset(PathElement.groupElement("errno"));
     private static final ThreadLocal<MemorySegment> CALL_STATE = new ThreadLocal<>();
@@ -24,14 +26,13 @@ public final class Linux {
     private Linux() {}
 
     @SuppressWarnings("restricted")
-    private static MethodHandle link() {
+    private static MethodHandle link(Linker.Option... options) {
         Linker linker = Linker.nativeLinker();
         return linker.downcallHandle(
                 linker.defaultLookup().findOrThrow("syscall"),
                 FunctionDescriptor.of(
                         JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG),
-                Linker.Option.firstVariadicArg(1),
-                Linker.Option.captureCallState("errno"));
+                options);
     }
 
     /** Makes a system call with up to three arguments, and returns its result or a negative {@link Errno}. */
@@ -39,7 +40,7 @@ public final class Linux {
         return call(call, a, b, c, 0, 0, 0);
     }
 
-    /** Makes a system call, and returns its result or a negative {@link Errno}. Allocates nothing once warm. */
+    /** Makes a system call, and returns its result or a negative {@link Errno}.  */
     public static long call(Syscall call, long a, long b, long c, long d, long e, long f) {
         MemorySegment state = callState();
         long result;
@@ -51,6 +52,20 @@ public final class Linux {
             throw new AssertionError(impossible);
         }
         return result == -1 ? -state.get(JAVA_INT, ERRNO_OFFSET) : result;
+    }
+
+    /**
+     * Makes a system call, and returns its result or -1. Capturing {@code errno} allocates until C2 has compiled the
+     * caller. This does not, so it serves waits, and works when the heap is full.
+     */
+    static long callWithoutErrno(Syscall call, long a, long b, long c, long d) {
+        try {
+            return (long) SYSCALL_WITHOUT_ERRNO.invokeExact((long) call.number(), a, b, c, d, 0L, 0L);
+        } catch (RuntimeException | Error unchecked) {
+            throw unchecked;
+        } catch (Throwable impossible) {
+            throw new AssertionError(impossible);
+        }
     }
 
     private static MemorySegment callState() {

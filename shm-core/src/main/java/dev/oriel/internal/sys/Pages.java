@@ -1,7 +1,10 @@
 package dev.oriel.internal.sys;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.function.Consumer;
 
 /** {@code mmap} and its kin. Results are addresses, or a negative {@link Errno}. */
 public final class Pages {
@@ -9,6 +12,8 @@ public final class Pages {
     public static final int MADV_POPULATE_READ = 22;
     public static final int MADV_POPULATE_WRITE = 23;
     public static final int MADV_COLLAPSE = 25;
+    /** What is left to the JVM under a limit on memory or address space. It aborts if it cannot grow. */
+    public static final long HEADROOM_BYTES = 256L << 20;
 
     private static final int SMALLEST_PAGE_BYTES = 4096;
     private static final int PROT_NONE = 0;
@@ -21,17 +26,18 @@ public final class Pages {
     private static final int MAP_NORESERVE = 0x4000;
     private static final int MAP_FIXED_NOREPLACE = 0x10_0000;
     private static final int SCRATCH = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+    private static final int MREMAP_MAYMOVE = 1;
+    private static final int RLIMIT_AS = 9;
     private static final int AT_FDCWD = -100;
     /** {@code O_TMPFILE | O_CLOEXEC | O_RDWR}. */
     private static final int NAMELESS_FILE = (Platform.IS_AARCH64 ? 0x40_4000 : 0x41_0000) | 0x8_0000 | 2;
 
     private static final long LARGE_BLANK_BYTES = 1L << 20;
-    private static final long HEADROOM_BYTES = 256L << 20;
 
     private Pages() {}
 
     /** Takes address space exactly at {@code address}, unless any of it is in use. */
-    public static boolean claimAt(long address, long bytes) {
+    public static boolean takeAt(long address, long bytes) {
         long result = Linux.call(Syscall.MMAP, address, bytes, PROT_NONE, SCRATCH | MAP_FIXED_NOREPLACE, -1, 0);
         if (result >= 0 && result != address) {
             unmap(result, bytes); // kernels before 4.17 take the address as a hint
@@ -39,11 +45,12 @@ public final class Pages {
         return result == address;
     }
 
-    /** Takes aligned address space wherever there is some. */
-    public static long claim(long bytes, long alignment) {
+    /** Takes aligned address space. It ends at {@code preferredEnd} if there is room below that, and that is not 0. */
+    public static long take(long bytes, long alignment, long preferredEnd) {
         // No slack for mere page alignment: gaps would keep the kernel from merging blanked neighbours.
         long slack = alignment > SMALLEST_PAGE_BYTES ? alignment : 0;
-        long start = Linux.call(Syscall.MMAP, 0, bytes + slack, PROT_NONE, SCRATCH, -1, 0);
+        long hint = Math.max(0, preferredEnd - bytes - slack);
+        long start = Linux.call(Syscall.MMAP, hint, bytes + slack, PROT_NONE, SCRATCH, -1, 0);
         if (start < 0 || slack == 0) {
             return start;
         }
@@ -61,9 +68,18 @@ public final class Pages {
         return Linux.call(Syscall.MMAP, address, bytes, protection, MAP_SHARED | MAP_FIXED, file.number(), offset);
     }
 
-    /** Maps the start of a file wherever there is room. */
-    public static long map(long bytes, Descriptor file) {
-        return Linux.call(Syscall.MMAP, 0, bytes, PROT_READ_WRITE, MAP_SHARED, file.number(), 0);
+    /** Maps the pages of a shared mapping a second time. That needs neither a descriptor nor the file's name. */
+    public static long duplicate(long address, long bytes) {
+        return Linux.call(Syscall.MREMAP, address, 0, bytes, MREMAP_MAYMOVE, 0, 0);
+    }
+
+    /** Returns {@code ulimit -v} in bytes, or a negative number if there is no limit. */
+    public static long addressSpaceLimit() {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment limits = arena.allocate(JAVA_LONG, 2);
+            long result = Linux.call(Syscall.PRLIMIT, 0, RLIMIT_AS, 0, limits.address(), 0, 0);
+            return result < 0 ? result : limits.get(JAVA_LONG, 0);
+        }
     }
 
     /**
@@ -115,5 +131,11 @@ public final class Pages {
     @SuppressWarnings("restricted")
     public static MemorySegment view(long address, long bytes, Arena arena) {
         return MemorySegment.ofAddress(address).reinterpret(bytes, arena, null);
+    }
+
+    /** Runs an action, on the JDK's own cleaner thread, once the returned object is unreachable. */
+    @SuppressWarnings("restricted")
+    public static Object whenUnreachable(Consumer<MemorySegment> action) {
+        return MemorySegment.NULL.reinterpret(Arena.ofAuto(), action);
     }
 }

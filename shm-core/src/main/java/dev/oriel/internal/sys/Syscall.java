@@ -19,9 +19,13 @@ public enum Syscall {
     MBIND(237, 235),
     MMAP(9, 222),
     MOVE_PAGES(279, 239),
+    MREMAP(25, 216),
     MUNMAP(11, 215),
     OPENAT(257, 56),
     PRCTL(157, 167),
+    PREAD(17, 67),
+    PRLIMIT(302, 261),
+    PWRITE(18, 68),
     SCHED_GETAFFINITY(204, 123),
     SET_ROBUST_LIST(273, 99),
     STATX(332, 291);

@@ -1,62 +1,74 @@
 package dev.oriel.internal.window;
 
+import dev.oriel.ErrorClass;
 import dev.oriel.Group;
 import dev.oriel.RankFailedException;
+import dev.oriel.RmaException;
+import dev.oriel.internal.job.Fate;
 import dev.oriel.internal.job.Membership;
-import dev.oriel.internal.job.WaitKind;
-import dev.oriel.internal.spi.Trace;
-import dev.oriel.internal.spi.TraceEvent;
-import dev.oriel.internal.sync.Attendance;
 import dev.oriel.internal.sync.Barrier;
 import dev.oriel.internal.sync.ControlLayout;
+import dev.oriel.internal.sync.EpochFailures;
 import dev.oriel.internal.sync.Handshakes;
+import dev.oriel.internal.sync.WindowOpeners;
+import dev.oriel.internal.sync.WindowScope;
 import dev.oriel.internal.sys.Memory;
+import dev.oriel.internal.trace.Trace;
+import dev.oriel.internal.trace.TraceEvent;
+import dev.oriel.internal.wait.WaitKind;
+import java.util.BitSet;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The epochs in which the target takes part: fences, and post, start, complete and await. */
-@SuppressWarnings("ReferenceEquality")
 public final class ActiveTarget {
-    private static final Group NOBODY = Group.of();
-
-    private final Attendance attendance;
+    private final WindowScope scope;
+    private final WindowOpeners openers;
     private final Membership members;
     private final Epochs epochs;
+    private final Part own;
     private final @Nullable PublicCopy copy;
+    private final EpochFailures failures;
     private final Barrier barrier;
     private final Handshakes handshakes;
     private final WindowTrace trace;
-    private Group targets = NOBODY;
-    private Group origins = NOBODY;
 
-    ActiveTarget(Attendance attendance, Epochs epochs, @Nullable PublicCopy copy, WindowTrace trace) {
-        this.attendance = attendance;
+    ActiveTarget(WindowScope scope, Epochs epochs, WindowMemory memory, WindowTrace trace) {
+        this.scope = scope;
         this.epochs = epochs;
-        this.copy = copy;
         this.trace = trace;
-        members = attendance.members();
-        barrier = attendance.newFenceBarrier();
-        handshakes = new Handshakes(attendance);
-        if (Memory.getLong(originField()) != members.origin()) { // else it goes on where its last tenure stopped
-            restart();
-        }
+        openers = scope.openers();
+        members = scope.members();
+        own = memory.parts()[members.rank()];
+        copy = memory.publicCopy();
+        failures = new EpochFailures(scope);
+        barrier = scope.newFenceBarrier(failures);
+        handshakes = new Handshakes(scope, failures);
     }
 
-    private long originField() {
-        return attendance.field(members.rank(), ControlLayout.ORIGIN_OFFSET);
+    /** Joins the communicator's current generation. Within one, a rank goes on where its last opening stopped. */
+    void catchUp() {
+        long generation = members.generation();
+        long word = openers.field(members.rank(), ControlLayout.GENERATION_OFFSET);
+        if (Memory.getLong(word) != generation) {
+            barrier.restart(generation);
+            handshakes.restart(generation);
+            failures.clear();
+            epochs.endActiveEpochs();
+            Memory.putLongRelease(word, generation); // acquired in EpochFailures
+        }
+        failures.inherit();
     }
 
-    /** Ends all active-target epochs, and counts from the communicator's current origin. */
-    void restart() {
-        barrier.restart(members.origin());
-        handshakes.restart(members.origin());
-        Memory.putLongRelease(originField(), members.origin());
-        if (epochs.started) {
-            grant(targets, Part.NO_ACCESS);
+    /** Marks the epochs that a close has cut short, so that the next opening does not go on from the middle of one. */
+    void failOpenEpochs(WindowOpeners through) {
+        if (barrier.isUnfinished()) {
+            failures.failFence(through);
         }
-        epochs.started = false;
-        epochs.posted = false;
-        if (epochs.state != Epochs.LOCKED_ALL) {
-            epochs.state = Epochs.NONE;
+        for (Group peers : List.of(epochs.origins(), epochs.targets())) {
+            for (int i = 0; i < peers.size(); i++) {
+                failures.failPair(through, peers.get(i));
+            }
         }
     }
 
@@ -66,7 +78,7 @@ public final class ActiveTarget {
             epochs.checkNoFencedOperations("assert NOPRECEDE");
         }
         meet(WaitKind.FENCE);
-        epochs.state = opensNothing ? Epochs.NONE : Epochs.FENCED;
+        epochs.passFence(!opensNothing);
     }
 
     void checkCanMeet(String call) {
@@ -76,36 +88,48 @@ public final class ActiveTarget {
         epochs.checkNoLock(call);
     }
 
-    /** Passes the window's barrier. If that fails no epoch is open, so survivors can take locks. */
     private void meet(WaitKind kind) {
-        epochs.state = Epochs.NONE;
+        epochs.arriveInFence();
+        failures.checkFence(kind);
         publish();
         if (Trace.ON) {
             trace.round(TraceEvent.FENCE, barrier.nextRound());
         }
-        barrier.await(kind, true);
+        pass(kind);
         if (Trace.ON) {
             trace.round(TraceEvent.PASSED, barrier.nextRound() - 1);
         }
         refresh();
     }
 
-    /** Passes the barrier to free the window, and returns a rank that passed it in a fence instead, or -1. */
-    int meetToFree() {
-        long round = barrier.nextRound();
-        Memory.putLong(attendance.field(members.rank(), ControlLayout.FREE_ROUND_OFFSET), round);
-        meet(WaitKind.FREE);
-        for (int rank = 0; rank < members.size(); rank++) {
-            if (Memory.getLong(attendance.field(rank, ControlLayout.FREE_ROUND_OFFSET)) != round) {
-                return rank;
-            }
+    /** Passes the window's barrier. */
+    void pass(WaitKind kind) {
+        try {
+            barrier.await(kind, true);
+        } catch (RankFailedException e) {
+            failures.failFence(openers);
+            throw e;
         }
-        return -1;
     }
 
-    /** Passes the barrier again within one call, which all ranks are known to have made. */
-    void meetAgain(WaitKind kind) {
-        barrier.await(kind, false);
+    /** Passes the barrier in order to free the window. */
+    void meetToFree() {
+        Memory.putLong(openers.field(members.rank(), ControlLayout.FREE_ROUND_OFFSET), barrier.nextRound());
+        meet(WaitKind.FREE);
+    }
+
+    /** Throws unless each rank passed the last round in a free, and has not opened the window anew since. */
+    void checkAllFree() {
+        for (int rank = 0; rank < members.size(); rank++) {
+            if (Memory.getLongVolatile(openers.field(rank, ControlLayout.FREE_ROUND_OFFSET))
+                    != barrier.nextRound() - 1) {
+                BitSet dissenter = new BitSet();
+                dissenter.set(rank);
+                throw failures.blocksFence(rank) && scope.fate(rank) != Fate.CLOSED
+                        ? scope.cannotFinish(WaitKind.FREE, dissenter)
+                        : new RmaException(ErrorClass.NOT_SAME, "This rank called free, but rank " + rank + " fence");
+            }
+        }
     }
 
     public void post(Group group) {
@@ -113,25 +137,18 @@ public final class ActiveTarget {
         checkMembers(group);
         epochs.checkNotPosted("post");
         epochs.checkNoFencedOperations("post");
-        if (epochs.parts[members.rank()].access >= Part.SHARED) {
+        if (own.access >= Part.SHARED) {
             throw Epochs.misuse("Cannot post while this process holds the lock on its own part");
         }
         publish();
         if (Trace.ON) {
             trace.mark(TraceEvent.POST, group);
         }
+        epochs.post(group); // first: a thread that closes the window must see it if peers see the post
         handshakes.post(group);
-        if (origins != group) { // most programs pass one group again and again; spare the collector's barrier
-            origins = group;
-        }
-        epochs.posted = true;
-        if (epochs.state == Epochs.FENCED) {
-            epochs.state = Epochs.NONE;
-        }
     }
 
     public void start(Group group) {
-        attendance.checkOpen();
         members.checkInStep();
         checkMembers(group);
         epochs.checkNoAccess("start");
@@ -142,25 +159,16 @@ public final class ActiveTarget {
         if (Trace.ON) {
             trace.mark(TraceEvent.START, group);
         }
-        grant(group, Part.STARTED);
-        if (targets != group) {
-            targets = group;
-        }
-        epochs.started = true;
-        epochs.state = Epochs.NONE;
+        epochs.start(group);
     }
 
     public void complete() {
-        attendance.checkOpen();
-        if (!epochs.started) {
-            throw Epochs.misuse("Cannot complete: there was no start");
-        }
+        epochs.checkStarted();
         if (Trace.ON) {
-            trace.mark(TraceEvent.COMPLETE, targets);
+            trace.mark(TraceEvent.COMPLETE, epochs.targets());
         }
-        handshakes.complete(targets);
-        grant(targets, Part.NO_ACCESS);
-        epochs.started = false;
+        handshakes.complete(epochs.targets());
+        epochs.complete();
     }
 
     /**
@@ -168,35 +176,34 @@ public final class ActiveTarget {
      */
     public boolean endExposure(boolean waiting) {
         checkReady();
-        if (!epochs.posted) {
-            throw Epochs.misuse("Cannot " + (waiting ? "await" : "test") + ": no post is open");
-        }
+        epochs.checkPosted(waiting ? "await" : "test");
         try {
             if (waiting) {
                 if (Trace.ON) {
                     trace.waiting(TraceEvent.Cause.AWAIT);
                 }
-                handshakes.awaitCompletes(origins);
-            } else if (!handshakes.testCompletes(origins)) {
+                handshakes.awaitCompletes(epochs.origins());
+            } else if (!handshakes.testCompletes(epochs.origins())) {
                 return false;
             }
         } catch (RankFailedException e) {
-            if (Trace.ON) { // the origins that have not failed may have completed
-                trace.mark(TraceEvent.AWAIT, origins);
-            }
-            epochs.posted = false;
+            scope.checkOpen(); // else the epoch is left open, for the closer to mark
+            noteEndOfExposure(); // the origins that have not failed may have completed
             throw e;
         }
-        if (Trace.ON) {
-            trace.mark(TraceEvent.AWAIT, origins);
-        }
-        epochs.posted = false;
+        noteEndOfExposure();
         refresh();
         return true;
     }
 
+    private void noteEndOfExposure() {
+        if (Trace.ON) {
+            trace.mark(TraceEvent.AWAIT, epochs.origins());
+        }
+        epochs.endExposure();
+    }
+
     private void checkReady() {
-        attendance.checkOpen();
         members.checkInStep();
         if (copy != null) {
             copy.checkUsable();
@@ -206,12 +213,6 @@ public final class ActiveTarget {
     private void checkMembers(Group group) {
         if (group.size() > 0 && group.get(group.size() - 1) >= members.size()) {
             throw Membership.noSuchRank(group.get(group.size() - 1), members.size());
-        }
-    }
-
-    private void grant(Group group, int access) {
-        for (int i = 0; i < group.size(); i++) {
-            epochs.parts[group.get(i)].access = access;
         }
     }
 

@@ -2,7 +2,8 @@ package dev.oriel.internal.window;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
-import dev.oriel.internal.sync.Attendance;
+import dev.oriel.internal.job.Fate;
+import dev.oriel.internal.sync.WindowScope;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -12,12 +13,15 @@ import org.jspecify.annotations.Nullable;
  * Turns a target and a displacement into an address, or refuses them. Only a primitive that {@link Part#hasWordAt}
  * admits bypasses it.
  */
-final class Addressing {
-    private final Attendance attendance;
+public final class Addressing {
+    /** The target on which every operation succeeds and does nothing. No slip in rank arithmetic gives it. */
+    public static final int PROC_NULL = Integer.MIN_VALUE;
+
+    private final WindowScope scope;
     private final @Nullable Regions regions;
 
-    Addressing(Attendance attendance, @Nullable Regions regions) {
-        this.attendance = attendance;
+    Addressing(WindowScope scope, @Nullable Regions regions) {
+        this.scope = scope;
         this.regions = regions;
     }
 
@@ -69,8 +73,11 @@ final class Addressing {
         if (overflows || first < -offset || end > limit - offset) {
             throw outOfRange(part, disp, first, end);
         }
-        if (part.quickLimit < 0 && Attendance.isClosed(attendance.word(part.rank))) {
-            throw attendance.closedBy(part.rank);
+        if (part.quickLimit < 0) {
+            Fate owner = scope.openers().ofOpening(part.rank);
+            if (owner == Fate.CLOSED || owner == Fate.CLOSING || owner == Fate.LEFT) { // a dead rank's memory stays
+                throw scope.job().failures().memoryGone(part.rank, owner);
+            }
         }
         return (regions == null ? part.address : regions.base(part, offset + first, offset + end)) + offset;
     }

@@ -1,17 +1,22 @@
 package dev.oriel.internal.window;
 
+import dev.oriel.ErrorClass;
 import dev.oriel.Flavor;
 import dev.oriel.internal.alloc.Heap;
 import dev.oriel.internal.alloc.Pin;
 import dev.oriel.internal.collective.Call;
 import dev.oriel.internal.collective.Meeting;
-import dev.oriel.internal.job.Buffers;
+import dev.oriel.internal.collective.Round;
 import dev.oriel.internal.job.Job;
 import dev.oriel.internal.job.JobFolder;
-import dev.oriel.internal.job.Mapping;
 import dev.oriel.internal.job.Membership;
-import dev.oriel.internal.job.SharedFile;
+import dev.oriel.internal.memory.Lifetime;
+import dev.oriel.internal.memory.Lifetime.Guard;
+import dev.oriel.internal.memory.Mapping;
+import dev.oriel.internal.memory.SharedFile;
+import dev.oriel.internal.memory.UserSegments;
 import dev.oriel.internal.sys.Memory;
+import dev.oriel.internal.window.WindowEngine.Kind;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.List;
@@ -19,23 +24,24 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Creates a window collectively. The ranks exchange offers and each derives the same layout; rank 0 writes the file;
+ * Creates a window collectively. The ranks exchange requests and each derives the same layout; rank 0 writes the file;
  * each reserves its own part, so that the pages lie on its NUMA node; they agree on an address; and each attaches.
  * Every step ends in a round that fails on all ranks if it failed on one.
  */
-public final class Creation {
+final class Creation {
     private final Meeting meeting;
     private final Membership members;
     private final Flavor flavor;
     private final Call call;
+    private final boolean exchange;
 
     private @Nullable Pin pin;
     private @Nullable SharedFile file;
-    private @Nullable Mapping mapping;
-    private @Nullable WindowMemory memory;
-    private @Nullable OpenWindow window;
+    private @Nullable Lifetime lifetime;
+    private @Nullable WindowEngine window;
 
-    public Creation(Meeting meeting, Flavor flavor) {
+    Creation(Meeting meeting, Flavor flavor, boolean exchange) {
+        this.exchange = exchange;
         this.meeting = meeting;
         this.flavor = flavor;
         members = meeting.members();
@@ -48,24 +54,25 @@ public final class Creation {
     }
 
     /** Creates the window; {@code exposed} is the user's memory if the flavour is {@code CREATE}. */
-    public OpenWindow run(long bytes, int dispUnit, WindowSpec spec, @Nullable MemorySegment exposed, Heap heap) {
-        Offer own;
+    WindowEngine run(long bytes, int dispUnit, WindowSpec spec, @Nullable MemorySegment exposed, Heap heap) {
+        CreationRequest own;
         try {
-            own = Offer.of(bytes, dispUnit, spec, exposed == null ? null : sourceOf(exposed, heap));
+            own = CreationRequest.of(
+                    members.job(), bytes, dispUnit, spec, exposed == null ? null : sourceOf(exposed, heap));
         } catch (RuntimeException e) {
             undo();
-            throw meeting.refuse(e);
+            throw meeting.refuse(e, Round.ONLY);
         }
         Path path = null;
         try {
-            List<Offer> offers = own.exchange(meeting, call);
+            List<CreationRequest> requests = own.exchange(meeting, call);
             path = members.job()
                     .folder()
-                    .file(JobFolder.WINDOW, offers.getFirst().id());
-            return build(path, offers, exposed, heap);
+                    .file(JobFolder.WINDOW, requests.getFirst().id());
+            return build(path, requests, exposed, heap);
         } catch (RuntimeException | Error e) {
             undo();
-            if (path != null) {
+            if (path != null && (window == null || !window.scope().isReopenable())) { // else it may have a name
                 SharedFile.delete(path); // on every rank, since the one that made it may be dead
             }
             throw e;
@@ -78,7 +85,7 @@ public final class Creation {
 
     /** Finds memory in the rank's heap or in one of its windows. Anything else needs a public copy. */
     private @Nullable Source sourceOf(MemorySegment exposed, Heap heap) {
-        Buffers.check("window's memory", exposed, exposed.byteSize() > 0);
+        UserSegments.check("window's memory", exposed, exposed.byteSize() > 0);
         if (exposed.byteSize() == 0 || !exposed.isNative()) {
             return null;
         }
@@ -87,9 +94,8 @@ public final class Creation {
         if (pin != null) {
             return new Source(WindowMemory.nameOf(job.heapFile(job.rank(), job.incarnation())), pin.offset());
         }
-        for (Job.Resource resource : job.resources()) {
-            Source source =
-                    resource instanceof OpenWindow other ? other.memory().sourceOf(exposed) : null;
+        for (WindowEngine other : job.lifetime().ownersBelow(WindowEngine.class)) {
+            Source source = other.memory().sourceOf(exposed);
             if (source != null) {
                 return source;
             }
@@ -97,15 +103,15 @@ public final class Creation {
         return null;
     }
 
-    private OpenWindow build(Path path, List<Offer> offers, @Nullable MemorySegment exposed, Heap heap) {
-        WindowSpec spec = Offer.merge(offers, members.rank());
-        long[] shares = new long[offers.size()];
-        int[] units = new int[offers.size()];
+    private WindowEngine build(Path path, List<CreationRequest> requests, @Nullable MemorySegment exposed, Heap heap) {
+        WindowSpec spec = CreationRequest.merge(requests, members.rank());
+        long[] shares = new long[requests.size()];
+        int[] units = new int[requests.size()];
         for (int rank = 0; rank < shares.length; rank++) {
-            shares[rank] = shareOfFile(offers.get(rank));
-            units[rank] = offers.get(rank).dispUnit();
+            shares[rank] = shareOfFile(requests.get(rank));
+            units[rank] = requests.get(rank).dispUnit();
         }
-        WindowHeader header = WindowHeader.plan(flavor, offers.getFirst().id(), spec, members, shares, units);
+        WindowHeader header = WindowHeader.plan(flavor, requests.getFirst().id(), spec, members, shares, units);
         meeting.together(call, () -> {
             if (members.rank() == 0) {
                 file = SharedFile.create(path);
@@ -117,64 +123,93 @@ public final class Creation {
             WindowHeader.Extent part = header.parts().get(members.rank());
             file.reserve(part.offset(), flavor == Flavor.DYNAMIC ? RegionTable.HEADER_LENGTH : part.bytes());
         });
-        boolean sameAddress = (flavor == Flavor.SHARED || flavor == Flavor.ALLOCATE) && mapAtOneAddress(header);
+        Lifetime opened = members.lifetime().child(ErrorClass.WIN, "window");
+        lifetime = opened;
+        Guard guard = opened.enter();
+        try {
+            return attach(header, opened, spec, requests, exposed, heap);
+        } finally {
+            guard.release();
+        }
+    }
+
+    private WindowEngine attach(
+            WindowHeader header,
+            Lifetime opened,
+            WindowSpec spec,
+            List<CreationRequest> requests,
+            @Nullable MemorySegment exposed,
+            Heap heap) {
+        Job job = members.job();
+        boolean reopenable = !exchange && header.canBeOpened(job.size());
+        Kind kind = exchange ? Kind.EXCHANGE : reopenable ? Kind.REOPENABLE : Kind.ANONYMOUS;
+        Mapping agreed = header.isAllocated() && !exchange ? mapAtOneAddress(header, opened, reopenable) : null;
         meeting.together(call, () -> {
-            if (mapping == null) {
-                mapping = Objects.requireNonNull(file).map(0, header.length(), header.alignment());
-            }
-            memory = new WindowMemory(header, path, mapping, sameAddress, members.rank());
+            WindowMemory memory =
+                    new WindowMemory(header, Objects.requireNonNull(file), opened, agreed, members.rank());
             if (exposed != null) {
-                memory.expose(offers, exposed, pin);
+                memory.expose(requests, exposed, pin);
             }
-            window = new OpenWindow(members, memory, spec, heap);
-            members.job().adopt(window);
+            window = new WindowEngine(members, opened, memory, spec, kind, heap).open();
         });
+        if (reopenable) { // only now, so that nobody can open it by name before its creators have
+            meeting.together(call, () -> {
+                if (members.rank() == 0) {
+                    job.underDirectoryLock(() -> job.file().names().add(header.name(), header.id()));
+                }
+            });
+        }
         return Objects.requireNonNull(window);
     }
 
-    private long shareOfFile(Offer offer) {
+    private long shareOfFile(CreationRequest request) {
         return switch (flavor) {
-            case CREATE -> offer.source() != null ? 0 : PublicCopy.length(offer.bytes());
+            case CREATE -> request.source() != null ? 0 : PublicCopy.length(request.bytes());
             case DYNAMIC -> RegionTable.LENGTH;
-            case SHARED, ALLOCATE, NAMED -> offer.bytes();
+            case SHARED, ALLOCATE, NAMED -> request.bytes();
         };
     }
 
-    private boolean mapAtOneAddress(WindowHeader header) {
-        for (int attempt = 0; attempt < Addresses.ATTEMPTS; attempt++) {
-            long proposal = members.rank() == 0 ? Addresses.propose(attempt, header.length(), header.alignment()) : 0;
-            meeting.meet(call.signature(), proposal, false);
+    /** Returns this rank's mapping at an address that all ranks have free, or null if none was found. */
+    private @Nullable Mapping mapAtOneAddress(WindowHeader header, Lifetime opened, boolean viewOnly) {
+        for (int attempt = 0; attempt < AddressProposals.ATTEMPTS; attempt++) {
+            long proposal =
+                    members.rank() == 0 ? AddressProposals.propose(attempt, header.length(), header.alignment()) : 0;
+            meeting.meet(call.signature(), proposal, Round.LATER);
+            Mapping mapping;
             try {
-                mapping = Objects.requireNonNull(file).mapAt(meeting.value(0), header.length());
+                mapping = Objects.requireNonNull(file).mapAt(meeting.value(0), header.length(), viewOnly);
             } catch (RuntimeException e) {
-                throw meeting.refuse(e);
+                throw meeting.refuse(e, Round.LATER);
             }
-            meeting.meet(call.signature(), mapping == null ? 0 : 1, false);
-            boolean all = true;
-            for (int rank = 0; rank < members.size(); rank++) {
-                all &= meeting.value(rank) != 0;
+            boolean all = false;
+            try {
+                all = isSoOnAllRanks(mapping != null);
+            } finally {
+                if (mapping != null && !all) {
+                    mapping.close();
+                }
             }
             if (mapping != null && all) {
                 Memory.putLong(mapping.address() + WindowLayout.ADDRESS_OFFSET, mapping.address()); // for a restart
-                return true;
-            }
-            if (mapping != null) {
-                mapping.close();
-                mapping = null;
+                return opened.adopt(mapping);
             }
         }
-        return false;
+        return null;
+    }
+
+    private boolean isSoOnAllRanks(boolean here) {
+        meeting.meet(call.signature(), here ? 1 : 0, Round.LATER);
+        boolean all = true;
+        for (int rank = 0; rank < members.size(); rank++) {
+            all &= meeting.value(rank) != 0;
+        }
+        return all;
     }
 
     private void undo() {
-        if (window != null) {
-            window.close();
-        }
-        if (memory != null) {
-            memory.close();
-        }
-        if (mapping != null) {
-            mapping.close();
+        if (lifetime != null) {
+            lifetime.close();
         }
         if (pin != null) {
             pin.release();

@@ -1,30 +1,146 @@
 package dev.oriel.internal.window;
 
 import dev.oriel.ErrorClass;
+import dev.oriel.Group;
 import dev.oriel.RmaException;
 
 /**
  * Which epochs this process has open on a window, and so what it may do. {@link ActiveTarget} and {@link PassiveTarget}
- * make the transitions. The fields are plain: the program orders the calls that change them against its operations.
+ * synchronise with the peers, and report here what has come of it. The fields are plain: the program orders the calls
+ * that change them against its operations.
  */
+@SuppressWarnings("ReferenceEquality")
 final class Epochs {
     /** The state that covers all targets. Locks on single targets and PSCW are recorded in each {@link Part}. */
-    static final int NONE = 0;
+    private static final int NONE = 0;
     /** After a fence. It opens an epoch only if an operation follows. */
-    static final int FENCED = 1;
+    private static final int FENCED = 1;
 
-    static final int FENCE_ACTIVE = 2;
-    static final int LOCKED_ALL = 3;
+    private static final int FENCE_ACTIVE = 2;
+    private static final int LOCKED_ALL = 3;
 
-    final Part[] parts;
-    int state;
-    boolean started;
-    boolean posted;
+    private static final Group NOBODY = Group.of();
+
+    private final Part[] parts;
+    private int state;
+    private boolean started;
+    private boolean posted;
+    private Group targets = NOBODY;
+    private Group origins = NOBODY;
     /** The target locked last, or -1 if it is known that none is. A count would cost every lock an atomic update. */
-    int lockHint = -1;
+    private int lockHint = -1;
 
     Epochs(Part[] parts) {
         this.parts = parts;
+    }
+
+    /** Ends the fenced epoch. If the fence then fails none is open, so survivors can take locks. */
+    void arriveInFence() {
+        state = NONE;
+    }
+
+    void passFence(boolean opensEpoch) {
+        state = opensEpoch ? FENCED : NONE;
+    }
+
+    void post(Group group) {
+        if (origins != group) { // most programs pass one group again and again; spare the collector's barrier
+            origins = group;
+        }
+        posted = true;
+        if (state == FENCED) {
+            state = NONE;
+        }
+    }
+
+    void endExposure() {
+        posted = false;
+    }
+
+    void start(Group group) {
+        if (targets != group) {
+            targets = group;
+        }
+        grant(Part.STARTED);
+        started = true;
+        state = NONE;
+    }
+
+    void complete() {
+        grant(Part.NO_ACCESS);
+        started = false;
+    }
+
+    private void grant(int access) {
+        for (int i = 0; i < targets.size(); i++) {
+            parts[targets.get(i)].access = access;
+        }
+    }
+
+    /** Ends the fence and PSCW epochs, as a repair does. Locks stay. */
+    void endActiveEpochs() {
+        if (started) {
+            complete();
+        }
+        posted = false;
+        if (state != LOCKED_ALL) {
+            state = NONE;
+        }
+    }
+
+    /** Notes a lock, or that a recovered one has been marked consistent. */
+    void lock(Part part, int access) {
+        part.access = access;
+        lockHint = part.rank;
+        state = NONE;
+    }
+
+    /** Notes one of the locks that {@link #lockAll} will cover. Until then the fence before them is still in force. */
+    void lockOneOfAll(Part part) {
+        part.access = Part.SHARED;
+    }
+
+    void lockAll() {
+        lockHint = 0;
+        state = LOCKED_ALL;
+    }
+
+    void unlock(Part part) {
+        part.access = Part.NO_ACCESS;
+    }
+
+    /** Ends the epoch of {@link #lockAll}. Its locks are then released one by one. */
+    void unlockAll() {
+        if (state != LOCKED_ALL) {
+            throw misuse("Cannot unlockAll: there was no lockAll");
+        }
+        state = NONE;
+    }
+
+    boolean isLockedAll() {
+        return state == LOCKED_ALL;
+    }
+
+    /** Returns the targets of the open access epoch; nobody if there is none. */
+    Group targets() {
+        return started ? targets : NOBODY;
+    }
+
+    /** Returns the origins of the open exposure epoch; nobody if there is none. */
+    Group origins() {
+        return posted ? origins : NOBODY;
+    }
+
+    void checkStarted() {
+        if (!started) {
+            throw misuse("Cannot complete: there was no start");
+        }
+    }
+
+    void checkPosted(String call) {
+        if (!posted) {
+            throw misuse("Cannot " + call + ": no post is open");
+        }
     }
 
     void checkAccess(Part part) {

@@ -1,8 +1,7 @@
 package dev.oriel.internal.window;
 
-import dev.oriel.internal.job.Mapping;
 import dev.oriel.internal.job.Membership;
-import dev.oriel.internal.sync.Attendance;
+import dev.oriel.internal.sync.AtomicGate;
 import dev.oriel.internal.sys.Platform;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
@@ -28,32 +27,21 @@ final class Part {
     /** Where the memory lies, if users may load and store it directly. */
     final @Nullable Source source;
 
-    final Mapping mapping;
-
-    /** What this process's epochs allow. The program orders the calls that change it against those that read it. */
+    /** What this process's epochs allow. Only {@link Epochs} changes it. */
     int access;
 
     @Nullable
     MemorySegment segment;
 
-    /** How many displacements surely have 8 bytes behind them; none once closed, so one read answers both. */
-    private volatile long wordLimit;
+    /** How many displacements surely have 8 bytes behind them. */
+    private final long wordLimit;
 
-    private volatile boolean closed;
     private long flusher;
     private boolean unflushed = true;
 
-    Part(
-            int rank,
-            Mapping mapping,
-            long address,
-            long bytes,
-            int unit,
-            boolean quick,
-            long lock,
-            @Nullable Source source) {
+    Part(int rank, long address, long bytes, int unit, boolean quick, long lock, @Nullable Source source) {
         this.rank = rank;
-        this.mapping = mapping;
+
         this.address = address;
         this.bytes = bytes;
         this.lock = lock;
@@ -63,25 +51,21 @@ final class Part {
         wordLimit = quick && bytes >= Long.BYTES ? (bytes - Long.BYTES) / unit + 1 : 0;
     }
 
-    /** Returns a target of an open window. Its volatile read also keeps the JIT from hoisting accesses out of loops. */
     static Part of(Part[] parts, int target) {
-        if (target < 0 || target >= parts.length || parts[target].closed) {
-            throw parts[0].closed ? Attendance.closedError() : Membership.noSuchRank(target, parts.length);
+        if (target < 0 || target >= parts.length) {
+            throw Membership.noSuchRank(target, parts.length);
         }
         return parts[target];
     }
 
-    /** Closes rank 0's first: {@link #of} asks it why it refuses. */
-    static void closeAll(Part[] parts) {
-        for (Part part : parts) {
-            part.closed = true;
-            part.wordLimit = 0;
-        }
-    }
-
-    /** Returns whether the window is open and any primitive fits at the displacement. False decides nothing. */
+    /** Returns whether any primitive fits at the displacement. False decides nothing. */
     boolean hasWordAt(long disp) {
         return Long.compareUnsigned(disp, wordLimit) < 0;
+    }
+
+    /** Returns the name that the byte at a displacement has in all processes. */
+    long key(long disp) {
+        return AtomicGate.key(rank, disp * dispUnit);
     }
 
     void checkLocked(String call) {

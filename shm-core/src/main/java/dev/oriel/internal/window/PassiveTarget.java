@@ -1,13 +1,14 @@
 package dev.oriel.internal.window;
 
 import dev.oriel.Group;
-import dev.oriel.internal.job.Wait;
-import dev.oriel.internal.job.WaitKind;
-import dev.oriel.internal.spi.Trace;
-import dev.oriel.internal.spi.TraceEvent;
-import dev.oriel.internal.sync.Attendance;
+import dev.oriel.RmaException;
 import dev.oriel.internal.sync.Locks;
 import dev.oriel.internal.sync.Locks.Outcome;
+import dev.oriel.internal.sync.WindowScope;
+import dev.oriel.internal.trace.Trace;
+import dev.oriel.internal.trace.TraceEvent;
+import dev.oriel.internal.wait.Wait;
+import dev.oriel.internal.wait.WaitKind;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +17,6 @@ public final class PassiveTarget {
     /** How long lockAll first waits for one lock while it holds others. */
     private static final long HOLD_AND_WAIT_NANOS = 20_000_000;
 
-    private final Attendance attendance;
     private final Part[] parts;
     private final Epochs epochs;
     private final Locks locks;
@@ -25,14 +25,13 @@ public final class PassiveTarget {
     private final int rank;
     private boolean locksForbidden;
 
-    PassiveTarget(Attendance attendance, Epochs epochs, Locks locks, @Nullable PublicCopy copy, WindowTrace trace) {
-        this.attendance = attendance;
-        parts = epochs.parts;
+    PassiveTarget(WindowScope scope, Epochs epochs, WindowMemory memory, WindowTrace trace) {
         this.epochs = epochs;
-        this.locks = locks;
-        this.copy = copy;
         this.trace = trace;
-        rank = attendance.members().rank();
+        parts = memory.parts();
+        locks = Locks.ofProcess(scope);
+        copy = memory.publicCopy();
+        rank = scope.members().rank();
     }
 
     public void forbidLocks(boolean forbidden) {
@@ -64,29 +63,23 @@ public final class PassiveTarget {
         if (Trace.ON && outcome == Outcome.TIMED_OUT) {
             trace.mark(TraceEvent.GAVE_UP);
         }
-        if (kind == WaitKind.SHARED_LOCK && outcome == Outcome.GRANTED) {
-            noteShared(part);
+        if (outcome == Outcome.HELD_ALREADY) {
+            throw heldAlready(part);
         }
         return outcome;
     }
 
-    /** Threads that have waited for one shared lock would all get it, and the process can unlock it only once. */
-    private synchronized void noteShared(Part part) {
-        if (part.access != Part.NO_ACCESS) {
-            locks.unlockShared(part.lock);
-            throw Epochs.misuse("Cannot lock rank " + part.rank + ": this process holds that lock already");
-        }
-        part.access = Part.SHARED;
+    private static RmaException heldAlready(Part part) {
+        return Epochs.misuse("Cannot lock rank " + part.rank + ": this process holds that lock already");
     }
 
     private Part lockable(int target) {
         Part part = Part.of(parts, target);
         epochs.checkNoActiveAccess("lock");
-        if (part.access != Part.NO_ACCESS || locksForbidden) {
-            throw Epochs.misuse(
-                    locksForbidden
-                            ? "Cannot lock a window with the no-locks option"
-                            : "Cannot lock rank " + target + ": this process holds that lock already");
+        if (locksForbidden) {
+            throw Epochs.misuse("Cannot lock a window with the no-locks option");
+        } else if (part.access != Part.NO_ACCESS) {
+            throw heldAlready(part);
         }
         if (target == rank) {
             epochs.checkNotPosted("lock this process's own part");
@@ -99,9 +92,7 @@ public final class PassiveTarget {
         if (Trace.ON) {
             trace.locked(part, access);
         }
-        part.access = access;
-        epochs.lockHint = part.rank;
-        epochs.state = Epochs.NONE;
+        epochs.lock(part, access);
         if (copy != null && part.rank == rank) {
             reconcile();
         }
@@ -124,13 +115,13 @@ public final class PassiveTarget {
         if (part.access == Part.SHARED) {
             throw Epochs.misuse("markConsistent follows recover, but the lock on rank " + target + " is held shared");
         }
-        part.access = Part.EXCLUSIVE;
+        epochs.lock(part, Part.EXCLUSIVE);
     }
 
     private Part held(int target, String call) {
         Part part = Part.of(parts, target);
         part.checkLocked(call);
-        if (epochs.state == Epochs.LOCKED_ALL) {
+        if (epochs.isLockedAll()) {
             throw Epochs.misuse("Cannot " + call + " a single rank after lockAll: only unlockAll ends that epoch");
         }
         return part;
@@ -141,7 +132,7 @@ public final class PassiveTarget {
             trace.mark(TraceEvent.UNLOCK, part.rank);
         }
         int access = part.access;
-        part.access = Part.NO_ACCESS;
+        epochs.unlock(part);
         if (access == Part.SHARED) {
             locks.unlockShared(part.lock);
         } else if (torn) {
@@ -161,7 +152,7 @@ public final class PassiveTarget {
             throw e;
         }
         opened(own, Part.SHARED);
-        epochs.state = Epochs.LOCKED_ALL;
+        epochs.lockAll();
     }
 
     /**
@@ -169,33 +160,31 @@ public final class PassiveTarget {
      * gives up the others and waits for that one alone. Each time it is more patient, so that it cannot starve.
      */
     private void shareAll() {
-        long patience = HOLD_AND_WAIT_NANOS;
+        long deadline = HOLD_AND_WAIT_NANOS;
         int target = 0;
         while (target < parts.length) {
             Part part = parts[target++];
             boolean held = part.access != Part.NO_ACCESS;
             if (!held
                     && !locks.tryShared(part.lock)
-                    && acquire(part, WaitKind.SHARED_LOCK, patience) == Outcome.TIMED_OUT) {
+                    && acquire(part, WaitKind.SHARED_LOCK, deadline) == Outcome.TIMED_OUT) {
                 releaseAll();
                 acquire(part, WaitKind.SHARED_LOCK, Wait.FOREVER);
-                patience += patience / 2;
+                deadline += deadline / 2;
                 target = 0;
             }
             if (Trace.ON && part.rank != rank && !held) { // lockAll records this rank's own last
                 trace.locked(part, Part.SHARED);
             }
-            part.access = Part.SHARED;
+            epochs.lockOneOfAll(part);
         }
     }
 
     public void unlockAll() {
-        attendance.checkOpen();
-        if (epochs.state != Epochs.LOCKED_ALL) {
-            throw Epochs.misuse("Cannot unlockAll: there was no lockAll");
+        if (epochs.isLockedAll()) {
+            reconcile();
         }
-        reconcile();
-        epochs.state = Epochs.NONE;
+        epochs.unlockAll();
         releaseAll();
     }
 
@@ -218,7 +207,6 @@ public final class PassiveTarget {
 
     /** Throws unless this process holds some lock. */
     public void checkAnyLocked(String call) {
-        attendance.checkOpen();
         if (!epochs.holdsAnyLock()) {
             throw Epochs.misuse(call + " needs a lock on the window, and this process holds none");
         }
@@ -242,7 +230,6 @@ public final class PassiveTarget {
     }
 
     public void sync() {
-        attendance.checkOpen();
         if (Trace.ON) {
             trace.mark(TraceEvent.SYNC);
         }

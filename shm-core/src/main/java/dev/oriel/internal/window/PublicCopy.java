@@ -3,7 +3,7 @@ package dev.oriel.internal.window;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
-import dev.oriel.internal.job.Buffers;
+import dev.oriel.internal.memory.UserSegments;
 import dev.oriel.internal.sys.Memory;
 import java.lang.foreign.MemorySegment;
 
@@ -21,7 +21,7 @@ final class PublicCopy {
     private final long copy;
     private final long shadow;
     private final long bytes;
-    private boolean closed;
+    private boolean detached;
 
     PublicCopy(MemorySegment buffer, long address) {
         this.buffer = buffer;
@@ -37,17 +37,17 @@ final class PublicCopy {
     }
 
     void checkUsable() {
-        Buffers.check("window's memory", buffer, true);
+        UserSegments.check("window's memory", buffer, true);
     }
 
     /** Gives the buffer its final contents. A thread that reconciled later would compare it with blank pages. */
-    synchronized void close() {
+    synchronized void detach() {
         try {
             if (buffer.scope().isAlive() && buffer.isAccessibleBy(Thread.currentThread())) {
                 refresh();
             }
         } finally {
-            closed = true;
+            detached = true;
         }
     }
 
@@ -62,7 +62,7 @@ final class PublicCopy {
     }
 
     private synchronized void carry(MemorySegment from, long fromBase, MemorySegment to, long toBase) {
-        if (closed) {
+        if (detached) {
             return;
         }
         long words = bytes & -Long.BYTES;

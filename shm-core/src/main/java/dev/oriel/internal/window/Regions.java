@@ -1,24 +1,21 @@
 package dev.oriel.internal.window;
 
 import dev.oriel.ErrorClass;
-import dev.oriel.Group;
-import dev.oriel.RankFailedException;
 import dev.oriel.RmaException;
 import dev.oriel.internal.alloc.Heap;
 import dev.oriel.internal.alloc.Pin;
-import dev.oriel.internal.job.Buffers;
-import dev.oriel.internal.job.Mapping;
-import dev.oriel.internal.job.SharedFile;
-import dev.oriel.internal.spi.Trace;
-import dev.oriel.internal.spi.TraceEvent;
-import dev.oriel.internal.sync.Attendance;
+import dev.oriel.internal.job.Opening;
+import dev.oriel.internal.memory.Mapping;
+import dev.oriel.internal.memory.SharedFile;
+import dev.oriel.internal.memory.UserSegments;
+import dev.oriel.internal.sync.WindowScope;
 import dev.oriel.internal.sys.Descriptor;
 import dev.oriel.internal.sys.Memory;
+import dev.oriel.internal.trace.Trace;
+import dev.oriel.internal.trace.TraceEvent;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -29,9 +26,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Regions {
     private static final int GUESSES = 8192;
-    private static final long LEAST_VIEW_BYTES = 1L << 30;
+    private static final long LEAST_VIEW_BYTES = 64L << 20;
 
-    private final Attendance attendance;
+    private final WindowScope scope;
     private final WindowMemory memory;
     private final Heap heap;
     private final WindowTrace trace;
@@ -40,22 +37,21 @@ public final class Regions {
     /** Each target's heap. Read without a lock: a mapping's fields are final, and an outgrown one stays valid. */
     private final @Nullable Mapping[] views;
 
-    private final List<Mapping> allViews = new ArrayList<>();
     private final Map<Long, Pin> pinsByAddress = new HashMap<>();
     private long reservedBytes;
 
-    Regions(Attendance attendance, WindowMemory memory, Heap heap, WindowTrace trace) {
-        this.attendance = attendance;
+    Regions(WindowScope scope, WindowMemory memory, Heap heap, WindowTrace trace) {
+        this.scope = scope;
         this.memory = memory;
         this.heap = heap;
         this.trace = trace;
-        rank = attendance.members().rank();
-        views = new Mapping[attendance.members().size()];
+        rank = scope.members().rank();
+        views = new Mapping[scope.members().size()];
     }
 
     public synchronized long attach(MemorySegment region) {
-        attendance.checkOpen();
-        Buffers.check("memory to attach", region, true);
+        scope.checkOpen();
+        UserSegments.check("memory to attach", region, true);
         makeRoom();
         Pin pin = heap.pin(region);
         if (pin == null) {
@@ -92,7 +88,7 @@ public final class Regions {
     }
 
     public synchronized void detach(MemorySegment region) {
-        attendance.checkOpen();
+        scope.checkOpen();
         Pin pin = region.isNative() ? pinsByAddress.remove(region.address()) : null;
         if (pin == null) {
             throw new RmaException(ErrorClass.BASE, "No attached region starts where " + region + " does");
@@ -117,7 +113,6 @@ public final class Regions {
     private int find(Part part, long start, long end) {
         int index = RegionTable.find(part.address, start, end);
         if (index < 0) {
-            attendance.checkOpen();
             throw new RmaException(
                     ErrorClass.RMA_RANGE,
                     "The " + (end - start) + " bytes at displacement " + start + " are not all attached at rank "
@@ -127,27 +122,21 @@ public final class Regions {
     }
 
     private synchronized Mapping map(int target, long end) {
-        attendance.checkOpen();
+        scope.checkOpen();
         Mapping view = views[target];
         if (view != null && end <= view.bytes()) {
             return view;
         }
-        Path path = attendance
-                .job()
-                .heapFile(attendance.jobRank(target), Attendance.incarnationOf(attendance.word(target)));
+        int incarnation = Opening.incarnation(scope.openers().opening(target));
+        Path path = scope.job().heapFile(scope.jobRank(target), incarnation);
         try (SharedFile file = SharedFile.openIfPresent(path, Descriptor.Mode.WRITE)) {
             if (file == null) {
-                throw new RankFailedException(Group.of(target), "The memory that rank " + target + " attached is gone");
+                throw scope.job().failures().memoryGone(target, scope.openers().ofOpening(target));
             }
             view = file.map(0, Math.max(LEAST_VIEW_BYTES, 2 * end), 1); // past the file's end is only address space
         }
-        allViews.add(view);
-        views[target] = view;
+        views[target] = scope.lifetime().adopt(view);
         return view;
-    }
-
-    synchronized void closeViews() {
-        allViews.forEach(Mapping::close);
     }
 
     synchronized void releasePins() {

@@ -1,6 +1,6 @@
 package dev.oriel.internal.window;
 
-import dev.oriel.internal.job.FileFormat;
+import dev.oriel.internal.memory.FileFormat;
 import dev.oriel.internal.sync.ControlLayout;
 import dev.oriel.internal.sys.Memory;
 

@@ -3,10 +3,10 @@ package dev.oriel.internal.window;
 import dev.oriel.Flavor;
 import dev.oriel.Group;
 import dev.oriel.Op;
-import dev.oriel.internal.data.TypeMap;
+import dev.oriel.internal.datatype.TypeMap;
 import dev.oriel.internal.job.Membership;
-import dev.oriel.internal.spi.Trace;
-import dev.oriel.internal.spi.TraceEvent;
+import dev.oriel.internal.trace.TraceEvent;
+import dev.oriel.internal.trace.Tracer;
 
 /** Puts a window's calls in the tracer's terms, so that a hook is one short call. Use it only if {@link Trace#ON}. */
 public final class WindowTrace {
@@ -23,7 +23,10 @@ public final class WindowTrace {
     }
 
     void opened(WindowHeader header) {
-        Trace.opened(members.job(), id, header.name(), header.flavor() == Flavor.NAMED);
+        Tracer.Log log = members.job().log();
+        if (log != null) {
+            log.opened(id, header.name(), header.flavor() == Flavor.NAMED);
+        }
         if (header.flavor() == Flavor.CREATE) {
             handedOut();
         }
@@ -47,7 +50,7 @@ public final class WindowTrace {
 
     /** Records an event that concerns a rank of the window, or none if that is negative. */
     public void mark(TraceEvent event, int rank, long offset) {
-        Trace.record(members.job(), event, id, rank < 0 ? NONE : members.jobRank(rank), offset);
+        members.job().trace(event, id, rank < 0 ? NONE : members.jobRank(rank), offset);
     }
 
     void mark(TraceEvent event, Group peers) {
@@ -85,6 +88,9 @@ public final class WindowTrace {
     }
 
     private void run(TraceEvent event, Part part, long offset, long length, long stride, long repeats) {
-        Trace.record(members.job(), event, id, members.jobRank(part.rank), offset, length, stride, repeats);
+        Tracer.Log log = members.job().log();
+        if (log != null) {
+            log.record(event, id, members.jobRank(part.rank), offset, length, stride, repeats);
+        }
     }
 }

@@ -2,7 +2,6 @@ package dev.oriel.internal.alloc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.oriel.AllocationStrategy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -16,8 +15,8 @@ class PlacementTest {
         for (int seed = 0; seed < 200; seed++) {
             Random random = new Random(seed);
             long capacity = 4096L * random.nextInt(1, 70);
-            AllocationStrategy strategy = seed % 4 == 0 ? new LinearStrategy(capacity) : new BuddyStrategy(capacity);
-            AllocationStrategy checked = new CheckedStrategy("seed " + seed, strategy, capacity);
+            PoolStrategy strategy = seed % 4 == 0 ? new LinearStrategy(capacity) : new BuddyStrategy(capacity);
+            PoolStrategy checked = new CheckedStrategy("seed " + seed, strategy, capacity);
             churn(checked, random);
             assertThat(checked.allocate(capacity, 128)).as("seed %d", seed).isZero();
         }
@@ -26,7 +25,7 @@ class PlacementTest {
     @Test
     void extentsNeverOverlapAndMergeBack() {
         Extents extents = new Extents(0);
-        AllocationStrategy unaligned = new AllocationStrategy() {
+        PoolStrategy unaligned = new PoolStrategy() {
             @Override
             public long allocate(long bytes, long alignment) {
                 return alignment > 128 ? NO_ROOM : extents.take(bytes);
@@ -43,7 +42,7 @@ class PlacementTest {
         assertThat(extents.take(1L << 40)).isZero();
     }
 
-    private static void churn(AllocationStrategy strategy, Random random) {
+    private static void churn(PoolStrategy strategy, Random random) {
         List<Range> live = new ArrayList<>();
         for (int step = 0; step < 1_000; step++) {
             if (live.size() > random.nextInt(100)) {
@@ -52,7 +51,7 @@ class PlacementTest {
             } else {
                 long bytes = 128L * (1 + random.nextInt(1 << random.nextInt(9)));
                 long offset = strategy.allocate(bytes, 128L << Math.max(0, random.nextInt(-8, 8)));
-                if (offset != AllocationStrategy.NO_ROOM) {
+                if (offset != PoolStrategy.NO_ROOM) {
                     live.add(new Range(offset, bytes));
                 }
             }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.oriel.RmaException;
-import dev.oriel.internal.job.Settings;
+import dev.oriel.internal.config.Settings;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;

@@ -1,0 +1,122 @@
+package dev.oriel.internal.job;
+
+import dev.oriel.RmaException;
+import dev.oriel.internal.sys.Memory;
+import dev.oriel.internal.wait.Deadline;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Removes a job's files when nobody needs them: all of them after the last rank, and single ones after their last
+ * holder. Whatever cannot be removed now is left to the next start, or to {@code oriel clean}.
+ *
+ * <p>A rank whose JVM is exiting is still alive, since the program's shutdown hooks may use the job. Its JVM can delete
+ * files after those hooks, but cannot ask then whether it is the last. So it has to know beforehand: of ranks that are
+ * all on their way out, one waits until the others are gone. If they take too long, it goes, and the last of them
+ * finds itself alone.
+ */
+final class Housekeeping {
+    private static final Duration EXIT_PATIENCE = Duration.ofSeconds(2);
+    /** Enough for a JVM that is past its hooks to end. */
+    private static final Duration LEAVE_PATIENCE = Duration.ofMillis(100);
+
+    private final Job job;
+    private final JobFile file;
+    private final JobFolder folder;
+    private final long sweepDue;
+    private volatile @Nullable Runnable sweeper;
+
+    Housekeeping(Job job, JobFile file, JobFolder folder) {
+        this.job = job;
+        this.file = file;
+        this.folder = folder;
+        sweepDue = file.field(JobLayout.SWEEP_DUE_OFFSET);
+    }
+
+    void setSweeper(Runnable action) {
+        sweeper = action;
+    }
+
+    /** Has some rank look soon for files that nobody holds. */
+    void requestSweep() {
+        Memory.getAndSetInt(sweepDue, 1);
+    }
+
+    boolean isSweepDue() {
+        return Memory.getIntVolatile(sweepDue) != 0;
+    }
+
+    /** Does what is due, unless the directory is locked for longer than that. */
+    void tidy(Duration patience) {
+        try {
+            JobDirectoryLock.runIfPossible(folder, patience, this::tidyUnderLock);
+        } catch (RmaException _) {
+            // Left to the next start.
+        }
+    }
+
+    private void tidyUnderLock() {
+        boolean due = Memory.getAndSetInt(sweepDue, 0) != 0; // if this rank dies now, that makes it due again
+        if (!file.isLinked()) {
+            return;
+        }
+        if (!isAnyoneAlive(true)) {
+            deleteFiles();
+            return;
+        }
+        if (isAloneAndExiting()) {
+            folder.deleteAtExit(file.outlivesItsRanks());
+        }
+        Runnable action = sweeper;
+        if (due && action != null) {
+            action.run();
+        } else if (due) {
+            requestSweep();
+        }
+    }
+
+    private void deleteFiles() {
+        if (file.outlivesItsRanks()) {
+            folder.deleteTransientFiles();
+        } else {
+            folder.delete();
+        }
+    }
+
+    boolean isAloneAndExiting() {
+        return file.isSet(job.rank(), JobLayout.EXITING_OFFSET) && !isAnyoneAlive(false);
+    }
+
+    void afterLeaving() {
+        outlastExitingRanks(LEAVE_PATIENCE);
+        tidy(JobDirectoryLock.TIDYING);
+    }
+
+    void beforeExit() {
+        outlastExitingRanks(EXIT_PATIENCE);
+        if (isAloneAndExiting()) {
+            tidy(JobDirectoryLock.TIDYING);
+        }
+    }
+
+    private void outlastExitingRanks(Duration patience) {
+        long lastOut = file.field(JobLayout.LAST_OUT_OFFSET);
+        if (!job.liveness().isAnyoneStaying() && Memory.compareAndSetInt(lastOut, 0, 1)) {
+            Deadline deadline = new Deadline(patience);
+            boolean waits = true;
+            while (waits) {
+                waits = isAnyoneAlive(false) && deadline.tryPause();
+            }
+            Memory.getAndSetInt(lastOut, 0);
+        }
+    }
+
+    private boolean isAnyoneAlive(boolean evenInThisProcess) {
+        for (int rank = 0; rank < file.size(); rank++) {
+            if (job.liveness().ofLatest(rank).mayWrite() && (evenInThisProcess || !ExitHook.isOwnRank(folder, rank))) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

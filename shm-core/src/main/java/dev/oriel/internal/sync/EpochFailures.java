@@ -1,0 +1,114 @@
+package dev.oriel.internal.sync;
+
+import dev.oriel.Group;
+import dev.oriel.internal.sys.Memory;
+import dev.oriel.internal.wait.Bell;
+import dev.oriel.internal.wait.WaitKind;
+import java.util.BitSet;
+
+/**
+ * Which of a window's epochs are out of step. Fences and PSCW match calls by counting them. When a call fails, or is
+ * cut short by a close, one side has counted it and the other may not have, so every later call would match the wrong
+ * one. Rather than guess, they all fail until a repair starts the counts afresh: every fence, or PSCW with that peer.
+ *
+ * <p>Each rank marks its own block, where the marks outlast a close and tell peers not to wait for it. A rank that
+ * opens the window takes over the marks that concern it.
+ */
+public final class EpochFailures {
+    private final WindowScope scope;
+    private final WindowOpeners openers;
+    private final int rank;
+    /** Whether this rank has any mark, so that a healthy epoch reads none. */
+    private boolean any;
+
+    public EpochFailures(WindowScope scope) {
+        this.scope = scope;
+        openers = scope.openers();
+        rank = scope.members().rank();
+    }
+
+    /** Takes over the marks of this rank's earlier openings, and those that peers have made against them. */
+    public void inherit() {
+        for (int peer = 0; peer < openers.size(); peer++) {
+            if (hasFailedFence(peer)) {
+                failFence(openers);
+            }
+            if (isOutOfStepWith(peer)) {
+                failPair(openers, peer);
+            }
+        }
+    }
+
+    public void clear() {
+        any = false;
+        Memory.putInt(openers.field(rank, ControlLayout.FENCE_FAILED_OFFSET), 0);
+        Memory.clear(openers.field(rank, ControlLayout.FAILED_PAIRS_OFFSET), ControlLayout.FAILED_PAIRS_LENGTH);
+    }
+
+    /** Marks this rank's fences, in the given mapping of the control words. */
+    public void failFence(WindowOpeners through) {
+        any = true;
+        Memory.getAndSetInt(through.field(rank, ControlLayout.FENCE_FAILED_OFFSET), 1); // acquired in hasFailedFence
+        Bell.wake(through.field(ControlLayout.FENCE_BELL_OFFSET));
+    }
+
+    /** Marks this rank's PSCW with a peer, likewise. */
+    public void failPair(WindowOpeners through, int peer) {
+        any = true;
+        long word = pairsWord(through, rank, peer);
+        Memory.getAndSetLong(word, Memory.getLong(word) | 1L << peer); // acquired in hasFailedPair
+        Bell.wake(through.field(peer, ControlLayout.EPOCH_BELL_OFFSET));
+    }
+
+    private static long pairsWord(WindowOpeners through, int owner, int peer) {
+        return through.field(owner, ControlLayout.FAILED_PAIRS_OFFSET + (long) (peer / Long.SIZE) * Long.BYTES);
+    }
+
+    /** Throws if this rank's fences are out of step. */
+    public void checkFence(WaitKind kind) {
+        if (any && hasFailedFence(rank)) {
+            BitSet self = new BitSet();
+            self.set(rank);
+            throw scope.cannotFinish(kind, self);
+        }
+    }
+
+    /** Throws if this rank is out of step with one of the peers. */
+    void checkPairs(Group peers, WaitKind kind) {
+        for (int i = 0; any && i < peers.size(); i++) {
+            if (hasFailedPair(rank, peers.get(i))) {
+                BitSet failed = new BitSet();
+                failed.set(peers.get(i));
+                throw scope.cannotFinish(kind, failed);
+            }
+        }
+    }
+
+    /** Returns whether a peer will never arrive in a fence. */
+    public boolean blocksFence(int peer) {
+        return !scope.fate(peer).mayCall() || hasFailedFence(peer);
+    }
+
+    /** Returns whether a peer will never post to this rank, or complete at it. */
+    boolean blocksPair(int peer) {
+        return !scope.fate(peer).mayCall() || hasFailedPair(peer, rank);
+    }
+
+    private boolean isOutOfStepWith(int peer) {
+        return hasFailedPair(rank, peer) || hasFailedPair(peer, rank);
+    }
+
+    private boolean hasFailedFence(int owner) {
+        return isCurrent(owner) && Memory.getIntVolatile(openers.field(owner, ControlLayout.FENCE_FAILED_OFFSET)) != 0;
+    }
+
+    private boolean hasFailedPair(int owner, int peer) {
+        return isCurrent(owner) && (Memory.getLongVolatile(pairsWord(openers, owner, peer)) & 1L << peer) != 0;
+    }
+
+    /** A rank clears its marks before it names a new generation. */
+    private boolean isCurrent(int owner) {
+        return Memory.getLongVolatile(openers.field(owner, ControlLayout.GENERATION_OFFSET))
+                == scope.members().generation();
+    }
+}

@@ -1,0 +1,260 @@
+package dev.oriel.internal.window;
+
+import static dev.oriel.internal.window.Addressing.PROC_NULL;
+
+import dev.oriel.ErrorClass;
+import dev.oriel.Op;
+import dev.oriel.RmaException;
+import dev.oriel.internal.datatype.TypeMap;
+import dev.oriel.internal.kernel.Accumulator;
+import dev.oriel.internal.sys.Memory;
+import dev.oriel.internal.trace.Trace;
+import dev.oriel.internal.trace.TraceEvent;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** The accumulate family, and ordered accesses. Those on one element need no epoch. */
+public final class Atomics {
+    private final Addressing addressing;
+    private final EpochAccess access;
+    private final Epochs epochs;
+    private final Part[] parts;
+    private final Accumulator accumulator;
+    private final WindowTrace trace;
+
+    Atomics(
+            Addressing addressing,
+            EpochAccess access,
+            Epochs epochs,
+            Part[] parts,
+            Accumulator accumulator,
+            WindowTrace trace) {
+        this.addressing = addressing;
+        this.access = access;
+        this.epochs = epochs;
+        this.parts = parts;
+        this.accumulator = accumulator;
+        this.trace = trace;
+    }
+
+    /** Returns the address of a scalar atomic's element, which needs no epoch. */
+    private long element(Part part, long disp, long bytes, Op op) {
+        long address = addressing.locate(part, disp, 0, bytes);
+        if (Trace.ON) {
+            trace.access(WindowTrace.atomic(op), part, disp, bytes);
+        }
+        return address;
+    }
+
+    /** Returns the address of a word for an ordered access, which needs no epoch. */
+    private long word(TraceEvent event, Part part, long disp) {
+        long address = addressing.locateAligned(part, disp, Long.BYTES);
+        if (Trace.ON) {
+            trace.access(event, part, disp, Long.BYTES);
+        }
+        return address;
+    }
+
+    public void accumulate(
+            int target,
+            long disp,
+            long targetCount,
+            TypeMap targetType,
+            MemorySegment origin,
+            long originOffset,
+            long originCount,
+            TypeMap originType,
+            Op op) {
+        if (!access.isNull(target)) {
+            Part part = Part.of(parts, target);
+            long address = access.locate(TraceEvent.ACCUMULATE, part, disp, targetCount, targetType);
+            accumulator.accumulate(
+                    address,
+                    part.key(disp),
+                    targetCount,
+                    targetType,
+                    origin,
+                    originOffset,
+                    originCount,
+                    originType,
+                    op);
+            epochs.noteOperation();
+            part.noteStore();
+        }
+    }
+
+    public void getAccumulate(
+            int target,
+            long disp,
+            long targetCount,
+            TypeMap targetType,
+            @Nullable MemorySegment origin,
+            long originOffset,
+            long originCount,
+            @Nullable TypeMap originType,
+            MemorySegment result,
+            long resultOffset,
+            long resultCount,
+            TypeMap resultType,
+            Op op) {
+        if (!access.isNull(target)) {
+            Part part = Part.of(parts, target);
+            long address = access.locate(WindowTrace.atomic(op), part, disp, targetCount, targetType);
+            accumulator.getAccumulate(
+                    address,
+                    part.key(disp),
+                    targetCount,
+                    targetType,
+                    origin,
+                    originOffset,
+                    originCount,
+                    originType,
+                    result,
+                    resultOffset,
+                    resultCount,
+                    resultType,
+                    op);
+            epochs.noteOperation();
+            part.noteStore();
+        }
+    }
+
+    public void fetchAndOp(
+            int target, long disp, @Nullable MemorySegment operand, MemorySegment result, TypeMap element, Op op) {
+        if (target != PROC_NULL) {
+            Part part = Part.of(parts, target);
+            long address = locateElement(part, disp, element, op);
+            accumulator.getAccumulate(
+                    address, part.key(disp), 1, element, operand, 0, 1, element, result, 0, 1, element, op);
+            part.noteStore();
+        }
+    }
+
+    public void compareAndSwap(
+            int target, long disp, MemorySegment expected, MemorySegment value, MemorySegment result, TypeMap element) {
+        if (target != PROC_NULL) {
+            Part part = Part.of(parts, target);
+            accumulator.compareAndSwap(
+                    locateElement(part, disp, element, Op.REPLACE), part.key(disp), expected, value, result, element);
+            part.noteStore();
+        }
+    }
+
+    private long locateElement(Part part, long disp, TypeMap element, Op op) {
+        if (!element.isPredefined()) {
+            throw new RmaException(ErrorClass.TYPE, "This call takes one element of a predefined type, not " + element);
+        }
+        return element(part, disp, element.endByte(1), op);
+    }
+
+    /** Returns how many elements fill a segment. */
+    public static long countIn(MemorySegment segment, TypeMap element) {
+        long extent = element.extent();
+        if (!element.isPredefined()) {
+            throw new RmaException(ErrorClass.TYPE, "This call takes a predefined type, not " + element);
+        }
+        if ((segment.byteSize() & (extent - 1)) != 0) { // predefined extents are powers of two
+            throw new RmaException(
+                    ErrorClass.COUNT, segment.byteSize() + " bytes are not a whole number of " + element + " elements");
+        }
+        return segment.byteSize() >>> Long.numberOfTrailingZeros(extent);
+    }
+
+    public long fetchAndOpLong(int target, long disp, long operand, Op op) {
+        if (target == PROC_NULL) {
+            return 0;
+        }
+        Part part = Part.of(parts, target);
+        return accumulator.fetchAndOpLong(element(part, disp, Long.BYTES, op), part.key(disp), operand, op);
+    }
+
+    public int fetchAndOpInt(int target, long disp, int operand, Op op) {
+        if (target == PROC_NULL) {
+            return 0;
+        }
+        Part part = Part.of(parts, target);
+        return accumulator.fetchAndOpInt(element(part, disp, Integer.BYTES, op), part.key(disp), operand, op);
+    }
+
+    public short fetchAndOpShort(int target, long disp, short operand, Op op) {
+        if (target == PROC_NULL) {
+            return 0;
+        }
+        Part part = Part.of(parts, target);
+        return accumulator.fetchAndOpShort(element(part, disp, Short.BYTES, op), part.key(disp), operand, op);
+    }
+
+    public byte fetchAndOpByte(int target, long disp, byte operand, Op op) {
+        if (target == PROC_NULL) {
+            return 0;
+        }
+        Part part = Part.of(parts, target);
+        return accumulator.fetchAndOpByte(element(part, disp, Byte.BYTES, op), part.key(disp), operand, op);
+    }
+
+    public float fetchAndOpFloat(int target, long disp, float operand, Op op) {
+        if (target == PROC_NULL) {
+            return 0;
+        }
+        Part part = Part.of(parts, target);
+        return accumulator.fetchAndOpFloat(element(part, disp, Float.BYTES, op), part.key(disp), operand, op);
+    }
+
+    public double fetchAndOpDouble(int target, long disp, double operand, Op op) {
+        if (target == PROC_NULL) {
+            return 0;
+        }
+        Part part = Part.of(parts, target);
+        return accumulator.fetchAndOpDouble(element(part, disp, Double.BYTES, op), part.key(disp), operand, op);
+    }
+
+    public long compareAndSwapLong(int target, long disp, long expected, long value) {
+        if (target == PROC_NULL) {
+            return 0;
+        }
+        Part part = Part.of(parts, target);
+        return accumulator.compareAndSwapLong(
+                element(part, disp, Long.BYTES, Op.REPLACE), part.key(disp), expected, value);
+    }
+
+    public int compareAndSwapInt(int target, long disp, int expected, int value) {
+        if (target == PROC_NULL) {
+            return 0;
+        }
+        Part part = Part.of(parts, target);
+        return accumulator.compareAndSwapInt(
+                element(part, disp, Integer.BYTES, Op.REPLACE), part.key(disp), expected, value);
+    }
+
+    public short compareAndSwapShort(int target, long disp, short expected, short value) {
+        if (target == PROC_NULL) {
+            return 0;
+        }
+        Part part = Part.of(parts, target);
+        return accumulator.compareAndSwapShort(
+                element(part, disp, Short.BYTES, Op.REPLACE), part.key(disp), expected, value);
+    }
+
+    public byte compareAndSwapByte(int target, long disp, byte expected, byte value) {
+        if (target == PROC_NULL) {
+            return 0;
+        }
+        Part part = Part.of(parts, target);
+        return accumulator.compareAndSwapByte(
+                element(part, disp, Byte.BYTES, Op.REPLACE), part.key(disp), expected, value);
+    }
+
+    public long getLongAcquire(int target, long disp) {
+        return target == PROC_NULL
+                ? 0
+                : Memory.getLongAcquire(word(TraceEvent.ATOMIC_READ, Part.of(parts, target), disp));
+    }
+
+    public void putLongRelease(int target, long disp, long value) {
+        if (target != PROC_NULL) {
+            Part part = Part.of(parts, target);
+            Memory.putLongRelease(word(TraceEvent.ATOMIC_WRITE, part, disp), value);
+            part.noteStore();
+        }
+    }
+}
