@@ -26,6 +26,8 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <!-- A module sets this to the further JVM flags that its tests need. -->
     <test.jvm.flags/>
+    <!-- The highest compiler tier in the tests' JVMs. With 4 they run under C2, and take longer. -->
+    <test.tier>1</test.tier>
     <aeron.version>1.49.3</aeron.version>
     <style.base>main</style.base>
     <style.command>
@@ -163,7 +165,7 @@
                 junit.jupiter.execution.parallel.config.fixed.max-pool-size=3
               </configurationParameters>
             </properties>
-            <argLine>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -XX:TieredStopAtLevel=1 ${test.jvm.flags}</argLine>
+            <argLine>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -XX:TieredStopAtLevel=${test.tier} -Dtest.tier=${test.tier} ${test.jvm.flags}</argLine>
             <!-- Workers are started with this JVM's class path, so it has to be the real one. -->
             <useManifestOnlyJar>false</useManifestOnlyJar>
           </configuration>

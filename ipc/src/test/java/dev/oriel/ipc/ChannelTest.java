@@ -334,4 +334,18 @@ class ChannelTest {
             assertThatThrownBy(wait::get).hasMessageContaining(interrupt ? "Interrupted" : "is closed");
         }
     }
+
+    @Test
+    void eachErrorMeetsTheCommunicatorsHandlerOnce() {
+        List<ErrorClass> seen = new ArrayList<>();
+        ranks.forEach(comm -> comm.setErrorHandler((_, _, error) -> seen.add(error.errorClass())));
+        assertRefused(ErrorClass.RANK, "not a sender", () -> FAN_IN.openSender(ranks.get(1)));
+        Sender sender = FAN_IN.openSender(ranks.get(0));
+        Receiver receiver = FAN_IN.openReceiver(ranks.get(1));
+        assertRefused(ErrorClass.WIN, "already", () -> FAN_IN.openSender(ranks.get(0)));
+        assertRefused(ErrorClass.COUNT, "limit", () -> receiver.poll(IGNORE, 0));
+        Messages.send(sender, 0, 1);
+        assertRefused(ErrorClass.ARG, "type", () -> receiver.receive((_, _, _, _) -> sender.claim(0, 8), 1));
+        assertThat(seen).containsExactly(ErrorClass.RANK, ErrorClass.WIN, ErrorClass.COUNT, ErrorClass.ARG);
+    }
 }

@@ -14,28 +14,28 @@ import org.agrona.MutableDirectBuffer;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** Numbered messages whose type, length and every byte follow from their number, so that any damage shows. */
-final class Messages {
-    static final int SMALL_RING = 1024;
+public final class Messages {
+    public static final int SMALL_RING = 1024;
 
     private Messages() {}
 
-    static int typeOf(long number) {
+    public static int typeOf(long number) {
         return 1 + (int) (number % 7);
     }
 
     /** From 8 to 128 bytes, the most that a small ring takes. */
-    static int lengthOf(long number) {
+    public static int lengthOf(long number) {
         return Long.BYTES + (int) (number * 37 % 121);
     }
 
-    static void write(MutableDirectBuffer buffer, long number) {
+    public static void write(MutableDirectBuffer buffer, long number) {
         buffer.putLong(0, number);
         for (int i = Long.BYTES; i < lengthOf(number); i++) {
             buffer.putByte(i, (byte) (number + i));
         }
     }
 
-    static long read(int type, DirectBuffer buffer, int index, int length) {
+    public static long read(int type, DirectBuffer buffer, int index, int length) {
         long number = buffer.getLong(index);
         boolean whole = type == typeOf(number) && length == lengthOf(number);
         for (int i = Long.BYTES; whole && i < length; i++) {

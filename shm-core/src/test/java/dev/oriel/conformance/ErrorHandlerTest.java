@@ -12,12 +12,16 @@ import dev.oriel.Datatype;
 import dev.oriel.ErrorClass;
 import dev.oriel.ErrorHandler;
 import dev.oriel.RmaException;
+import dev.oriel.SharedLock;
 import dev.oriel.Window;
 import dev.oriel.WindowOptions;
+import dev.oriel.halo.Grid;
+import dev.oriel.halo.Halo;
 import dev.oriel.internal.job.JobFolder;
 import dev.oriel.testing.Peer;
 import dev.oriel.testing.Ranks;
 import dev.oriel.testing.Sandbox;
+import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -46,6 +50,37 @@ class ErrorHandlerTest {
             refused(ErrorClass.RANK, () -> window.putLong(5, 0, 1));
             refused(ErrorClass.RMA_SYNC, () -> window.lock(0, SHARED, Set.of()));
             assertThat(seen).containsExactly("comm SIZE null", "comm ROOT null", "w RMA_RANGE", "w RANK", "w RMA_SYNC");
+        });
+    }
+
+    @Test
+    void whatIsMadeFromACommunicatorOrAWindowSharesItsHandler() {
+        Ranks.run(1, comm -> {
+            List<String> seen = new ArrayList<>();
+            comm.setErrorHandler((_, window, error) -> seen.add("comm " + error.errorClass() + " " + window));
+            refused(ErrorClass.SIZE, () -> comm.allocator().allocate(-1));
+            refused(ErrorClass.TYPE, () -> Halo.create(comm, Grid.of(4), ValueLayout.ADDRESS));
+            Halo halo = Halo.create(comm, Grid.of(4), ValueLayout.JAVA_INT);
+            refused(ErrorClass.RMA_SYNC, halo::finish);
+            refused(ErrorClass.RANK, () -> halo.tile(1));
+
+            Window window =
+                    Window.allocate(comm, 64, 8, WindowOptions.defaults().withName("w"));
+            window.setErrorHandler((_, at, error) -> seen.add(at.name() + " " + error.errorClass()));
+            SharedLock lock = window.sharedLock(0, 0);
+            lock.writeLock().lock();
+            lock.abandon();
+            refused(ErrorClass.PROC_FAILED, lock.readLock()::lock);
+            window.close();
+            refused(ErrorClass.WIN, lock::recover);
+            assertThat(seen)
+                    .containsExactly(
+                            "comm SIZE null",
+                            "comm TYPE null",
+                            "comm RMA_SYNC null",
+                            "comm RANK null",
+                            "w PROC_FAILED",
+                            "w WIN");
         });
     }
 

@@ -6,19 +6,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oriel.Communicator;
 import dev.oriel.Comparison;
+import dev.oriel.Datatype;
 import dev.oriel.ErrorClass;
 import dev.oriel.Group;
 import dev.oriel.JobOptions;
 import dev.oriel.Op;
 import dev.oriel.WaitPolicy;
 import dev.oriel.Window;
+import dev.oriel.internal.inspect.JobSnapshot;
+import dev.oriel.internal.job.Job;
 import dev.oriel.internal.job.JobFile;
 import dev.oriel.internal.job.JobFolder;
 import dev.oriel.internal.job.JobLayout;
+import dev.oriel.internal.sys.Futex;
 import dev.oriel.internal.sys.Memory;
 import dev.oriel.internal.wait.WaitKind;
 import dev.oriel.testing.Peer;
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -238,5 +243,85 @@ class DetectionTest extends Scene {
         assertThat(System.nanoTime() - start).isGreaterThanOrEqualTo(50_000_000);
         assertThat(window.communicator().failedRanks()).isEqualTo(Group.of());
         assertThat(folder.removeIfDead()).isFalse();
+    }
+
+    @Test
+    void aRankWhoseHeapWasFullIsAliveUntilItDiesAndThenDead() {
+        Window window = local(0, 3);
+        Peer victim = remote(Peer.builder().jvmOptions("-Xmx32m"), 1, 3);
+        Future<?> starving = victim.submitAction(() -> {
+            Window own = data();
+            own.putLongRelease(0, 0, own.getLongAcquire(0, 1));
+            Object ballast = null;
+            for (int length = 1 << 16; own.getLongAcquire(0, 1) == 0; ) {
+                try {
+                    ballast = length > 0 ? new Object[] {ballast, new byte[length]} : new Object[] {ballast};
+                } catch (OutOfMemoryError _) {
+                    own.putLongRelease(0, 0, length == 0 ? 1 : 0);
+                    length /= 16;
+                }
+            }
+        });
+        await(() -> window.getLongAcquire(0, 0) == 1);
+        remote(2, 3).kill(); // a death makes a sweep due, which needs memory
+        Job own = scopeOf(window).job();
+        for (int i = 0; i < 8; i++) {
+            Communicator.open(job, 2, 3).close();
+            own.underDirectoryLock(() -> {
+                own.requestSweep();
+                Futex.wakeAll(own.file().field(JobLayout.ALARM_OFFSET));
+                LockSupport.parkNanos(60_000_000); // the others' chance to try it
+            });
+        }
+        window.putLongRelease(0, 1, 1);
+        victim.await(starving);
+        assertThat(window.communicator().failedRanks()).isEqualTo(Group.of());
+
+        victim.kill();
+        assertBlames(() -> window.awaitSignal(0, 2, Comparison.NE, 0, 1, Duration.ZERO), 1, "has died");
+    }
+
+    /** The word is put back, as if an OOM killer had freed the memory that the kernel needs to mark it. */
+    @Test
+    void aRankWhoseLockIsGoneIsDeadWhateverItsWordSays() {
+        Window window = local(0, 2);
+        Peer victim = remote(1, 2);
+        victim.run(() -> data().lock(0, EXCLUSIVE));
+        long word = scopeOf(window).job().file().field(1, JobLayout.STATUS_OFFSET);
+        long alive = Memory.getLongVolatile(word);
+        victim.kill();
+
+        Memory.putLongRelease(word, alive);
+        assertThat(JobSnapshot.of(folder).ranks().get(1).state()).isEqualTo("dead");
+        assertAbandoned(() -> window.lock(0, SHARED), 1, "has died");
+        Memory.putLongRelease(word, alive);
+        assertThat(window.communicator().failedRanks()).isEqualTo(VICTIM);
+        Memory.putLongRelease(word, alive);
+        assertThat(local(1, 2).communicator().failedRanks()).isEqualTo(Group.of());
+    }
+
+    @Test
+    void aStoppedRankWhoseThreadsMakeScalarAtomicsHoldsUpNobody() {
+        Window window = local(0, 2);
+        Peer busy = remote(1, 2);
+        for (int thread = 0; thread < 8; thread++) {
+            busy.fork(() -> {
+                Window own = data();
+                while (true) {
+                    own.fetchAndOpLong(0, 0, 1, Op.SUM);
+                }
+            });
+        }
+        window.lockAll();
+        MemorySegment zeros = MemorySegment.ofArray(new long[64]);
+        for (int stop = 0; stop < 10; stop++) {
+            long before = window.getLongAcquire(0, 0);
+            await(() -> window.getLongAcquire(0, 0) > before + 10_000);
+            busy.stop();
+            window.signal(0, 100, 1, Op.SUM);
+            window.accumulate(0, 0, zeros, Datatype.LONG, Op.SUM);
+            busy.resume();
+        }
+        assertThat(window.getLongAcquire(0, 100)).isEqualTo(10);
     }
 }

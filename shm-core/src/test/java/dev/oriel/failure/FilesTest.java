@@ -14,6 +14,7 @@ import dev.oriel.Window;
 import dev.oriel.internal.job.JobFolder;
 import dev.oriel.internal.job.JobLayout;
 import dev.oriel.internal.memory.FileFormat;
+import dev.oriel.internal.sys.Memory;
 import dev.oriel.testing.Peer;
 import dev.oriel.testing.Sandbox;
 import java.io.IOException;
@@ -213,5 +214,15 @@ class FilesTest extends Scene {
         Future<Window> patient = supply(() -> local(2, 3));
         window.communicator().close();
         assertThat(patient.get().communicator().createdJob()).isTrue();
+    }
+
+    @Test
+    void aJobThatAnEarlierReleaseIsRunningIsRefusedAndAStoredOneIsMigrated() {
+        Communicator earlier = own(Communicator.open(job, 0, 2, persistent()));
+        Memory.putInt(scopeOf(openData(earlier)).job().file().field(FileFormat.VERSION_OFFSET), 1);
+        assertRefused(() -> local(1, 2), ErrorClass.IO, "layout version 1", "Stop them all first");
+        earlier.close();
+        long version = scopeOf(local(1, 2)).job().file().field(FileFormat.VERSION_OFFSET);
+        assertThat(Memory.getInt(version)).isEqualTo(FileFormat.VERSION);
     }
 }

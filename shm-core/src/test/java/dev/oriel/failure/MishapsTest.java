@@ -13,17 +13,25 @@ import dev.oriel.Op;
 import dev.oriel.SharedLock;
 import dev.oriel.WaitPolicy;
 import dev.oriel.Window;
+import dev.oriel.internal.job.Job;
 import dev.oriel.internal.job.JobFolder;
 import dev.oriel.internal.wait.WaitKind;
+import dev.oriel.testing.Peer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** What goes wrong within a rank that lives on must neither hang nor mislead its peers. */
@@ -97,5 +105,94 @@ class MishapsTest extends Scene {
 
         assertRefused(() -> comm.allReduceLong(7, Op.SUM), ErrorClass.NOT_SAME, "repeat that call");
         assertThat(comm.allReduceLong(5, Op.SUM)).isEqualTo(6);
+    }
+
+    @Test
+    void threadsThatRaceForOneSharedLockLeaveNoReaderBehind() throws Exception {
+        Window window = local(0, 2);
+        Peer.Action racer = () -> {
+            for (int round = 0; round < 20_000; round++) {
+                if (catchThrowable(() -> window.lock(0, SHARED)) == null) {
+                    catchThrowable(() -> window.unlock(0));
+                }
+            }
+        };
+        Future<?> other = begin(racer);
+        racer.run();
+        other.get();
+        catchThrowable(() -> window.unlock(0));
+        assertThat(local(1, 2).tryLock(0, EXCLUSIVE, Duration.ZERO)).isTrue();
+    }
+
+    @Test
+    void ofManyThreadsThatWaitForALockOneCompetesAndEachCanGiveUp() throws Exception {
+        Set<Thread> competitors = ConcurrentHashMap.newKeySet();
+        Communicator comm = enterPolling(0, () -> {
+            competitors.add(Thread.currentThread());
+            LockSupport.parkNanos(100_000);
+        });
+        Lock lock = openData(comm).sharedLock(0, 0).writeLock();
+        Lock peers = local(1, 2).sharedLock(0, 0).writeLock();
+        peers.lock();
+        long[] holds = {0};
+        List<Thread> threads = IntStream.range(0, 64)
+                .mapToObj(i -> (i % 2 == 0 ? Thread.ofPlatform().daemon() : Thread.ofVirtual()).start(() -> {
+                    lock.lock();
+                    holds[0]++;
+                    lock.unlock();
+                }))
+                .toList();
+        await(() -> threads.stream()
+                        .filter(thread -> thread.getState() == Thread.State.WAITING)
+                        .count()
+                == 63);
+        threads.forEach(Thread::interrupt);
+        assertThat(competitors).hasSizeLessThan(2);
+        assertThat(lock.tryLock(5, TimeUnit.MILLISECONDS)).isFalse();
+        FutureTask<Boolean> interruptible = new FutureTask<>(() -> lock.tryLock(1, TimeUnit.DAYS));
+        Thread queued = Thread.ofPlatform().daemon().start(interruptible);
+        await(() -> queued.getState() == Thread.State.TIMED_WAITING);
+        queued.interrupt();
+        assertThatThrownBy(interruptible::get).hasCauseInstanceOf(InterruptedException.class);
+
+        peers.unlock();
+        for (Thread thread : threads) {
+            thread.join();
+        }
+        assertThat(holds[0]).isEqualTo(64);
+    }
+
+    @Test
+    void aVirtualThreadNeverHoldsTheDirectoryLock() throws Exception {
+        Job own = scopeOf(local(0, 1)).job();
+        FutureTask<Boolean> virtual = new FutureTask<>(() -> {
+            AtomicBoolean onVirtualThread = new AtomicBoolean(true);
+            own.underDirectoryLock(
+                    () -> onVirtualThread.set(Thread.currentThread().isVirtual()));
+            assertRefused(() -> local(0, 2), ErrorClass.SIZE, "2 ranks");
+            return onVirtualThread.get();
+        });
+        Thread.ofVirtual().start(virtual);
+        assertThat(virtual.get()).isFalse();
+    }
+
+    /** One after another, each for as long as the writer had waited, they would take a quarter of an hour. */
+    @Test
+    void readersThatTheHolderWaitsForStandBackForAWriterTogether() throws Exception {
+        Lock read = local(0, 2).sharedLock(0, 0).readLock();
+        read.lock();
+        Future<?> writer = begin(local(1, 2).sharedLock(0, 0).writeLock()::lock);
+        awaitBlocked(1, WaitKind.EXCLUSIVE_LOCK);
+        try (ExecutorService tasks = Executors.newVirtualThreadPerTaskExecutor()) {
+            for (int task = 0; task < 1000; task++) {
+                tasks.execute(() -> {
+                    read.lock();
+                    read.unlock();
+                });
+            }
+        }
+        assertThat(writer).isNotDone();
+        read.unlock();
+        writer.get();
     }
 }

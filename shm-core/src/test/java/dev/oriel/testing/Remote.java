@@ -28,7 +28,7 @@ final class Remote {
                             "-Xmx512m",
                             "-Xms16m",
                             "-XX:+UseSerialGC",
-                            "-XX:TieredStopAtLevel=1",
+                            "-XX:TieredStopAtLevel=" + Integer.getInteger("test.tier", 1),
                             "-XX:-UsePerfData"),
                     ClassArchive.JVM_OPTIONS.stream(),
                     ManagementFactory.getRuntimeMXBean().getInputArguments().stream()

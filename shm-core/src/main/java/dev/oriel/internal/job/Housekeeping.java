@@ -1,5 +1,6 @@
 package dev.oriel.internal.job;
 
+import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.internal.sys.Memory;
 import dev.oriel.internal.wait.Deadline;
@@ -25,6 +26,7 @@ final class Housekeeping {
     private final JobFolder folder;
     private final long sweepDue;
     private volatile @Nullable Runnable sweeper;
+    private volatile boolean sweepsAfterLeaving;
 
     Housekeeping(Job job, JobFile file, JobFolder folder) {
         this.job = job;
@@ -57,29 +59,41 @@ final class Housekeeping {
 
     private void tidyUnderLock() {
         boolean due = Memory.getAndSetInt(sweepDue, 0) != 0; // if this rank dies now, that makes it due again
-        if (!file.isLinked()) {
+        boolean deserted = !isAnyoneAlive(true);
+        boolean lastToExit = isAloneAndExiting();
+        boolean keepsNamed = file.outlivesItsRanks();
+        if (!job.isMapped() || !file.isLinked()) { // a shutdown hook may have closed the job under this thread
             return;
         }
-        if (!isAnyoneAlive(true)) {
-            deleteFiles();
-            return;
-        }
-        if (isAloneAndExiting()) {
-            folder.deleteAtExit(file.outlivesItsRanks());
-        }
-        Runnable action = sweeper;
-        if (due && action != null) {
-            action.run();
-        } else if (due) {
-            requestSweep();
+        if (deserted && keepsNamed) {
+            folder.deleteTransientFiles();
+        } else if (deserted) {
+            folder.delete();
+        } else {
+            if (lastToExit) {
+                folder.deleteAtExit(keepsNamed);
+            }
+            if (due) {
+                sweep();
+            }
         }
     }
 
-    private void deleteFiles() {
-        if (file.outlivesItsRanks()) {
-            folder.deleteTransientFiles();
-        } else {
-            folder.delete();
+    /** A rank that lacks the memory for it, or has only just come, leaves it to the next. */
+    private void sweep() {
+        boolean done = false;
+        try {
+            Runnable action = sweeper;
+            if (action != null) {
+                action.run();
+                done = true;
+            }
+        } catch (RmaException e) {
+            done = e.errorClass() != ErrorClass.NO_MEM;
+        } finally {
+            if (!done) {
+                requestSweep();
+            }
         }
     }
 
@@ -87,9 +101,21 @@ final class Housekeeping {
         return file.isSet(job.rank(), JobLayout.EXITING_OFFSET) && !isAnyoneAlive(false);
     }
 
+    /** Has a sweep follow this rank's leaving. An earlier one would find its files still held. */
+    void requestSweepAfterLeaving() {
+        sweepsAfterLeaving = true;
+    }
+
     void afterLeaving() {
-        outlastExitingRanks(LEAVE_PATIENCE);
-        tidy(JobDirectoryLock.TIDYING);
+        if (sweepsAfterLeaving) {
+            requestSweep();
+        }
+        try {
+            outlastExitingRanks(LEAVE_PATIENCE);
+            tidy(JobDirectoryLock.TIDYING);
+        } catch (OutOfMemoryError _) {
+            // Tidying must not keep the rank from letting go of its lock.
+        }
     }
 
     void beforeExit() {

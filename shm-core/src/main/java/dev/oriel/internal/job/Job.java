@@ -12,6 +12,7 @@ import dev.oriel.internal.trace.Tracer;
 import dev.oriel.internal.wait.Deadline;
 import dev.oriel.internal.wait.WaitScope;
 import dev.oriel.internal.wait.Waiters;
+import java.lang.invoke.VarHandle;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -70,6 +71,7 @@ public final class Job implements WaitScope, Lifetime.Owner {
     }
 
     public static Job enter(JobRequest request) {
+        Lifetime.resumeCloses(); // one of them may be this rank's predecessor
         Deadline deadline = new Deadline(request.timeout());
         Job job = Admission.enter(request, deadline);
         try {
@@ -162,6 +164,7 @@ public final class Job implements WaitScope, Lifetime.Owner {
 
     /** Returns whether what was just read of the job's main file was real, and not the blank pages after leaving. */
     public boolean isMapped() {
+        VarHandle.acquireFence();
         return file.incarnation(rank()) != 0;
     }
 
@@ -205,8 +208,13 @@ public final class Job implements WaitScope, Lifetime.Owner {
         housekeeping.setSweeper(sweeper);
     }
 
+    /** Has some rank look soon for files that nobody holds. */
     public void requestSweep() {
-        housekeeping.requestSweep();
+        if (lifetime.isClosed()) {
+            housekeeping.requestSweepAfterLeaving();
+        } else {
+            housekeeping.requestSweep();
+        }
     }
 
     /** Returns the rank's log, which it has only if {@link Trace#ON}. */
@@ -242,7 +250,7 @@ public final class Job implements WaitScope, Lifetime.Owner {
 
     private void abortOthers(int[] ranks, int code) {
         try {
-            if (ranks.length == size() && !file.has(JobLayout.PERSISTENT)) {
+            if (ranks.length == size() && !file.has(JobLayout.PERSISTENT) && isMapped()) {
                 tidy(folder()::delete);
             }
         } finally {

@@ -69,6 +69,7 @@ final class Lifeline implements Runnable {
 
     /** Makes this process alive to its peers. */
     void attach() {
+        LockSupport.parkNanos(0); // finding a class allocates, so it cannot be left until the heap is full
         thread.start();
         boolean interrupted = false;
         while (attached.getCount() > 0) {

@@ -310,6 +310,7 @@ public final class Lifetime {
             super("oriel-closer");
             this.lifetime = lifetime;
             setDaemon(true);
+            LockSupport.parkNanos(0); // finding a class allocates, so it cannot be left until the heap is full
         }
 
         @Override

@@ -99,16 +99,12 @@ public final class EpochFailures {
     }
 
     private boolean hasFailedFence(int owner) {
-        return isCurrent(owner) && Memory.getIntVolatile(openers.field(owner, ControlLayout.FENCE_FAILED_OFFSET)) != 0;
+        return scope.isInThisGeneration(owner)
+                && Memory.getIntVolatile(openers.field(owner, ControlLayout.FENCE_FAILED_OFFSET)) != 0;
     }
 
     private boolean hasFailedPair(int owner, int peer) {
-        return isCurrent(owner) && (Memory.getLongVolatile(pairsWord(openers, owner, peer)) & 1L << peer) != 0;
-    }
-
-    /** A rank clears its marks before it names a new generation. */
-    private boolean isCurrent(int owner) {
-        return Memory.getLongVolatile(openers.field(owner, ControlLayout.GENERATION_OFFSET))
-                == scope.members().generation();
+        return scope.isInThisGeneration(owner)
+                && (Memory.getLongVolatile(pairsWord(openers, owner, peer)) & 1L << peer) != 0;
     }
 }

@@ -169,6 +169,11 @@ public final class Locks {
      * @param target the rank in whose part the lock lies, or which it guards
      */
     public Outcome acquire(long lock, WaitKind kind, int target, long timeoutNanos, boolean interruptible) {
+        return acquire(lock, kind, target, timeoutNanos, interruptible, 0);
+    }
+
+    /** For a thread that has queued in this process first. A reader has been standing back for that time already. */
+    Outcome acquire(long lock, WaitKind kind, int target, long timeoutNanos, boolean interruptible, long queuedNanos) {
         boolean shared = kind == WaitKind.SHARED_LOCK;
         boolean barging = timeoutNanos == 0;
         long lease = 0;
@@ -201,7 +206,7 @@ public final class Locks {
                     continue;
                 }
                 lease = FairnessLease.review(lock, lease, rank, wait.waitedNanos());
-                barging |= shared && FairnessLease.hasReaderWaitedEnough(lock, wait.waitedNanos());
+                barging |= shared && FairnessLease.hasReaderWaitedEnough(lock, queuedNanos + wait.waitedNanos());
             }
         } finally {
             FairnessLease.giveUp(lock, lease);

@@ -111,14 +111,15 @@ public final class ThreadLocks {
         LockQueue queue = kind == WaitKind.SHARED_LOCK ? readQueue : writeQueue;
         LockQueue.Place place = queue.join(lock);
         try {
-            long remaining = place.isFirst() ? timeoutNanos : awaitFirst(place, kind, timeoutNanos, interruptible);
-            return locks.acquire(lock, kind, target, remaining, interruptible) != Outcome.TIMED_OUT;
+            long queued = place.isFirst() ? 0 : awaitFirst(place, kind, timeoutNanos, interruptible);
+            long remaining = timeoutNanos == Wait.FOREVER ? timeoutNanos : Math.max(0, timeoutNanos - queued);
+            return locks.acquire(lock, kind, target, remaining, interruptible, queued) != Outcome.TIMED_OUT;
         } finally {
             queue.leave(place);
         }
     }
 
-    /** Returns what is left of the time-out. */
+    /** Returns how long that took. */
     private long awaitFirst(LockQueue.Place place, WaitKind kind, long timeoutNanos, boolean interruptible) {
         long start = System.nanoTime();
         try (Wait wait =
@@ -127,7 +128,7 @@ public final class ThreadLocks {
                 boolean _ = wait.pause();
             }
         }
-        return timeoutNanos == Wait.FOREVER ? timeoutNanos : Math.max(0, timeoutNanos - (System.nanoTime() - start));
+        return System.nanoTime() - start;
     }
 
     /** Returns whether a thread may hold a read lock. Once the window refuses calls, a no is final. */

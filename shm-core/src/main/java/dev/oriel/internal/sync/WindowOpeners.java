@@ -91,7 +91,8 @@ public final class WindowOpeners {
     boolean isStale(int rank, int readers) {
         long opening = opening(rank);
         boolean leftHolds = Opening.state(opening) != Opening.CLOSED_WITHOUT_READERS
-                && !liveness.ofOpening(jobRanks[rank], opening).mayWrite();
+                && !liveness.ofOpening(jobRanks[rank], opening).mayWrite()
+                && opening(rank) == opening; // else it may have closed in good order before it went
         return LockLayout.countOf(readers) != 0 && (leftHolds || LockLayout.tagOf(readers) != readerTag(rank));
     }
 

@@ -14,6 +14,7 @@ public final class WindowScope implements BarrierScope {
     private final WindowOpeners openers;
     private final long id;
     private final boolean reopenable;
+    private final boolean derived;
     private final int rank;
     private final long opening;
     private final int readerTag;
@@ -22,8 +23,11 @@ public final class WindowScope implements BarrierScope {
      * Prepares the rank's next opening. Its last must have ended.
      *
      * @param reopenable whether a rank can open the window by name, after a close or a restart
+     * @param derived whether it was created on a derived communicator
      */
-    public WindowScope(Membership members, Lifetime lifetime, long control, long id, boolean reopenable) {
+    public WindowScope(
+            Membership members, Lifetime lifetime, long control, long id, boolean reopenable, boolean derived) {
+        this.derived = derived;
         this.members = members;
         this.lifetime = lifetime;
         this.id = id;
@@ -121,7 +125,23 @@ public final class WindowScope implements BarrierScope {
     @Override
     public Fate fate(int peer) {
         int incarnation = reopenable ? members.incarnation(peer) : latest(peer);
-        return members.unlessRepairing(peer, openers.of(peer, incarnation));
+        Fate fate = members.unlessRepairing(peer, openers.of(peer, incarnation));
+        return derived && fate.mayCall() && countsApart(peer) ? Fate.OUT_OF_STEP : fate;
+    }
+
+    /**
+     * Returns whether a peer's counts can never match this rank's again. An opening by name counts with the job's own
+     * communicator, and a rank that has closed the derived one has no part in its repairs.
+     */
+    private boolean countsApart(int peer) {
+        return Opening.number(opening) > 1
+                || Opening.number(openers.opening(peer)) > 1
+                || (members.fate(peer) == Fate.CLOSED && !isInThisGeneration(peer));
+    }
+
+    /** Returns whether a rank's counts and marks belong to this rank's generation. It clears them before it says so. */
+    boolean isInThisGeneration(int owner) {
+        return Memory.getLongVolatile(openers.field(owner, ControlLayout.GENERATION_OFFSET)) == members.generation();
     }
 
     @Override

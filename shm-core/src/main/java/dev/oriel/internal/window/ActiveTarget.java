@@ -112,6 +112,11 @@ public final class ActiveTarget {
         }
     }
 
+    /** Returns whether this rank has arrived in a round that it has not passed. */
+    boolean isInFence() {
+        return barrier.isUnfinished();
+    }
+
     /** Passes the barrier in order to free the window. */
     void meetToFree() {
         Memory.putLong(openers.field(members.rank(), ControlLayout.FREE_ROUND_OFFSET), barrier.nextRound());
@@ -168,6 +173,7 @@ public final class ActiveTarget {
             trace.mark(TraceEvent.COMPLETE, epochs.targets());
         }
         handshakes.complete(epochs.targets());
+        scope.checkOpen(); // else the epoch is left open, for the closer to mark
         epochs.complete();
     }
 
@@ -187,7 +193,6 @@ public final class ActiveTarget {
                 return false;
             }
         } catch (RankFailedException e) {
-            scope.checkOpen(); // else the epoch is left open, for the closer to mark
             noteEndOfExposure(); // the origins that have not failed may have completed
             throw e;
         }
@@ -197,6 +202,7 @@ public final class ActiveTarget {
     }
 
     private void noteEndOfExposure() {
+        scope.checkOpen(); // on blank pages every origin seems to have completed
         if (Trace.ON) {
             trace.mark(TraceEvent.AWAIT, epochs.origins());
         }

@@ -38,6 +38,9 @@ final class Creation {
     private @Nullable Pin pin;
     private @Nullable SharedFile file;
     private @Nullable Lifetime lifetime;
+    /** Whether the window may have been given its name, and so be opened by a rank that has come back. */
+    private boolean mayBeNamed;
+
     private @Nullable WindowEngine window;
 
     Creation(Meeting meeting, Flavor flavor, boolean exchange) {
@@ -72,7 +75,7 @@ final class Creation {
             return build(path, requests, exposed, heap);
         } catch (RuntimeException | Error e) {
             undo();
-            if (path != null && (window == null || !window.scope().isReopenable())) { // else it may have a name
+            if (path != null && !mayBeNamed) {
                 SharedFile.delete(path); // on every rank, since the one that made it may be dead
             }
             throw e;
@@ -153,6 +156,7 @@ final class Creation {
             window = new WindowEngine(members, opened, memory, spec, kind, heap).open();
         });
         if (reopenable) { // only now, so that nobody can open it by name before its creators have
+            mayBeNamed = true;
             meeting.together(call, () -> {
                 if (members.rank() == 0) {
                     job.underDirectoryLock(() -> job.file().names().add(header.name(), header.id()));

@@ -55,6 +55,9 @@ public final class WindowEngine implements Lifetime.Owner, Repair.Restartable {
     private final WindowTrace trace;
     private final ThreadLocks threadLocks;
 
+    /** Whether a free was interrupted in its second round. */
+    private boolean freeing;
+
     // Used while it closes.
     private @Nullable Mapping closersControl;
     private long finalState;
@@ -65,7 +68,12 @@ public final class WindowEngine implements Lifetime.Owner, Repair.Restartable {
         this.memory = memory;
         spec = memory.prepare(wanted);
         scope = new WindowScope(
-                members, lifetime, memory.control(), memory.header().id(), kind == Kind.REOPENABLE);
+                members,
+                lifetime,
+                memory.control(),
+                memory.header().id(),
+                kind == Kind.REOPENABLE,
+                memory.header().derived());
         trace = new WindowTrace(members, scope.id());
         regions = memory.header().flavor() == Flavor.DYNAMIC ? new Regions(scope, memory, heap, trace) : null;
         addressing = new Addressing(scope, regions);
@@ -200,23 +208,27 @@ public final class WindowEngine implements Lifetime.Owner, Repair.Restartable {
         }
     }
 
-    /** Waits for all ranks, removes the file and closes. A rank's failure still closes. */
+    /** Waits for all ranks, removes the file and closes. A rank's failure still closes; an interrupt does not. */
     public void free() {
         Guard guard = lifetime.enter();
         boolean closes = false;
         try {
-            active.checkCanMeet("free");
-            try {
-                active.meetToFree();
-            } catch (RankFailedException e) {
-                closes = true;
-                throw e;
+            if (!freeing) {
+                active.checkCanMeet("free");
             }
             closes = true; // also if the file cannot be deleted: peers wait for this rank until then
-            removeFile();
+            if (!freeing) {
+                active.meetToFree();
+                removeFile();
+            }
+            if (scope.isReopenable()) { // no rank may return, and open the name anew, before it is gone
+                freeing = true;
+                active.pass(WaitKind.FREE);
+            }
             lifetime.checkOpen();
-        } catch (RmaException e) {
-            throw lifetime.explain(e);
+        } catch (RuntimeException e) {
+            closes &= !active.isInFence() || e instanceof RankFailedException;
+            throw e instanceof RmaException error ? lifetime.explain(error) : e;
         } finally {
             guard.release();
             if (closes) {
@@ -225,20 +237,17 @@ public final class WindowEngine implements Lifetime.Owner, Repair.Restartable {
         }
     }
 
-    /** A name goes exactly once, before any rank returns to open it anew, and not under one that has come back. */
+    /** A name goes exactly once, and not under a rank that has come back to it. */
     private void removeFile() {
         active.checkAllFree();
         if (!scope.isReopenable()) {
             SharedFile.delete(memory.path());
-            return;
-        }
-        if (members.rank() == 0) {
+        } else if (members.rank() == 0) {
             members.job().tidyOrThrow(() -> {
                 active.checkAllFree();
                 NamedWindows.remove(members.job(), memory.header(), memory.path());
             });
         }
-        active.pass(WaitKind.FREE);
     }
 
     /**

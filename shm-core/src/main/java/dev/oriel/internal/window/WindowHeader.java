@@ -28,6 +28,7 @@ public record WindowHeader(
         long schema,
         long alignment,
         boolean contiguous,
+        boolean derived,
         long address,
         List<Extent> parts) {
     /** One rank's share of the file. */
@@ -54,12 +55,21 @@ public record WindowHeader(
             parts.add(new Extent(offset, bytes[rank], units[rank], members.jobRank(rank)));
             offset += contiguous ? bytes[rank] : Memory.alignUp(symmetric ? largest : bytes[rank], alignment);
         }
-        return new WindowHeader(flavor, id, spec.name(), spec.schema(), alignment, contiguous, 0, List.copyOf(parts));
+        return new WindowHeader(
+                flavor,
+                id,
+                spec.name(),
+                spec.schema(),
+                alignment,
+                contiguous,
+                !members.isWholeJob(),
+                0,
+                List.copyOf(parts));
     }
 
     /** Returns this header with the address at which ranks are to map the file. */
     WindowHeader at(long agreed) {
-        return new WindowHeader(flavor, id, name, schema, alignment, contiguous, agreed, parts);
+        return new WindowHeader(flavor, id, name, schema, alignment, contiguous, derived, agreed, parts);
     }
 
     /** Returns whether the parts lie in the window's own file. */
@@ -118,6 +128,7 @@ public record WindowHeader(
                 .putLong(WindowLayout.ADDRESS_OFFSET, address)
                 .putLong(WindowLayout.ALIGNMENT_OFFSET, alignment)
                 .putInt(WindowLayout.CONTIGUOUS_OFFSET, contiguous ? 1 : 0)
+                .putInt(WindowLayout.DERIVED_OFFSET, derived ? 1 : 0)
                 .put(WindowLayout.NAME_OFFSET, text);
         for (int rank = 0; rank < size(); rank++) {
             int entry = (int) WindowLayout.partOffset(rank);
@@ -149,6 +160,7 @@ public record WindowHeader(
                 start.getLong(WindowLayout.SCHEMA_OFFSET),
                 alignment,
                 start.getInt(WindowLayout.CONTIGUOUS_OFFSET) != 0,
+                start.getInt(WindowLayout.DERIVED_OFFSET) != 0,
                 start.getLong(WindowLayout.ADDRESS_OFFSET),
                 readParts(file, size));
         FileFormat.WINDOW.checkLength(file, header.length());

@@ -17,6 +17,7 @@ import dev.oriel.internal.sys.Memory;
  *  40  long  the address at which ranks try to map the file
  *  48  long  alignment of the data
  *  56  int   1 if the parts lie end to end
+ *  60  int   1 if it was created on a derived communicator
  * 128  the name, in UTF-8
  * 256  for each rank: long offset of its part in the file, long bytes, int displacement unit, int rank in the job
  * ...  control words           see ControlLayout
@@ -35,6 +36,7 @@ public final class WindowLayout {
     public static final int ADDRESS_OFFSET = SCHEMA_OFFSET + Long.BYTES;
     public static final int ALIGNMENT_OFFSET = ADDRESS_OFFSET + Long.BYTES;
     public static final int CONTIGUOUS_OFFSET = ALIGNMENT_OFFSET + Long.BYTES;
+    public static final int DERIVED_OFFSET = CONTIGUOUS_OFFSET + Integer.BYTES;
     public static final int NAME_OFFSET = Memory.LINE_BYTES;
     public static final int PARTS_OFFSET = 2 * Memory.LINE_BYTES;
 

@@ -2,6 +2,8 @@ package dev.oriel.internal.wait;
 
 import static dev.oriel.LockType.EXCLUSIVE;
 import static dev.oriel.LockType.SHARED;
+import static dev.oriel.testing.Sleepers.assertWakes;
+import static dev.oriel.testing.Sleepers.putToSleep;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oriel.Communicator;
@@ -9,16 +11,15 @@ import dev.oriel.Comparison;
 import dev.oriel.Group;
 import dev.oriel.JobOptions;
 import dev.oriel.Op;
+import dev.oriel.RankFailedException;
 import dev.oriel.WaitPolicy;
 import dev.oriel.Window;
-import dev.oriel.internal.sys.Futex;
-import dev.oriel.internal.sys.Memory;
 import dev.oriel.testing.Peer;
 import dev.oriel.testing.Sandbox;
+import dev.oriel.testing.Sleepers;
 import java.time.Duration;
-import java.util.Arrays;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.locks.LockSupport;
+import java.util.List;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 
 /** A sleeper looks again after each slice, which hides a missing wake-up. Here a slice lasts an hour. */
@@ -29,13 +30,46 @@ class WakeUpTest {
         String job = Sandbox.newJobName();
         try (Peer peer = Peer.start()) {
             peer.run(() -> {
-                Memory.putLong(Wait.SLICE, Duration.ofHours(1).toSeconds());
+                Sleepers.lengthenSlice();
                 JobOptions options = JobOptions.defaults().withWaitPolicy(WaitPolicy.SLEEP);
                 try (Communicator first = Communicator.open(job, 0, 2, options);
                         Communicator second = Communicator.open(job, 1, 2, options)) {
                     wakeInTurn(Window.open(first, "data", 8, 8), Window.open(second, "data", 8, 8));
                 }
             });
+        }
+    }
+
+    @Test
+    void aDeathWakesTheSleepersOfEveryProcess() {
+        String job = Sandbox.newJobName();
+        try (Peer first = Peer.start();
+                Peer second = Peer.start();
+                Peer victim = Peer.start()) {
+            victim.run(() ->
+                    Window.open(Communicator.open(job, 2, 3), "data", 8, 8).lock(0, EXCLUSIVE));
+            List<Peer> survivors = List.of(first, second);
+            for (Peer survivor : survivors) {
+                int rank = survivors.indexOf(survivor);
+                survivor.run(() -> {
+                    Sleepers.lengthenSlice();
+                    JobOptions options = JobOptions.defaults().withWaitPolicy(WaitPolicy.SLEEP);
+                    Window window = Window.open(Communicator.open(job, rank, 3, options), "data", 8, 8);
+                    Peer.keep(
+                            "sleepers",
+                            List.of(
+                                    putToSleep("signal", () -> window.awaitSignal(rank, 0, Comparison.NE, 0, 2)),
+                                    putToSleep("start", () -> window.start(Group.of(2)))));
+                });
+            }
+            victim.kill();
+            for (Peer survivor : survivors) {
+                survivor.run(() -> assertThat(Peer.<List<Future<?>>>kept("sleepers"))
+                        .allSatisfy(sleeper -> assertThat(sleeper)
+                                .failsWithin(Duration.ofSeconds(20))
+                                .withThrowableThat()
+                                .withCauseInstanceOf(RankFailedException.class)));
+            }
         }
     }
 
@@ -56,21 +90,5 @@ class WakeUpTest {
         assertWakes("recovery after a close", () -> waker.recover(0), sleeper::close);
 
         assertWakes("shrink", sleeper.communicator()::shrink, waker.communicator()::shrink);
-    }
-
-    private static void assertWakes(String name, Runnable sleep, Runnable wake) {
-        FutureTask<Boolean> sleeping = new FutureTask<>(sleep, true);
-        Thread thread = Thread.ofPlatform().daemon().start(sleeping);
-        while (!isAsleep(thread)) {
-            assertThat(sleeping).as("%s did not wait", name).isNotDone();
-            LockSupport.parkNanos(1_000_000);
-        }
-        wake.run();
-        assertThat(sleeping).as(name).succeedsWithin(Duration.ofSeconds(20));
-    }
-
-    private static boolean isAsleep(Thread thread) {
-        return Arrays.stream(thread.getStackTrace())
-                .anyMatch(frame -> frame.getClassName().equals(Futex.class.getName()));
     }
 }

@@ -1,4 +1,4 @@
-package dev.oriel.failure;
+package dev.oriel.ipc.chaos;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -7,6 +7,7 @@ import dev.oriel.Datatype;
 import dev.oriel.LockAbandonedException;
 import dev.oriel.LockType;
 import dev.oriel.Op;
+import dev.oriel.SharedLock;
 import dev.oriel.Window;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -17,7 +18,7 @@ import java.util.concurrent.locks.LockSupport;
  * Accounts in every rank's part, which must add up whoever dies when. A transfer writes an undo record in both parts,
  * and commits with one store in its rank's own. Beside them are cells that ranks add to without excluding each other.
  */
-final class Bank {
+final class Bank implements AutoCloseable {
     static final int RANKS = 4;
 
     private static final int ACCOUNTS = 8;
@@ -34,10 +35,15 @@ final class Bank {
     /** From a count of additions begun to the count of those done. */
     private static final int DONE = 1;
 
-    private static final int FIRST_CELL = BULKS_BEGUN + 2;
+    /** Two words that a thread's lock keeps equal. */
+    private static final int TWINS = BULKS_BEGUN + 2;
+
+    private static final int TWINS_LOCK = TWINS + 2;
+    private static final int FIRST_CELL = TWINS_LOCK + (int) SharedLock.byteSize(RANKS) / Long.BYTES;
     private static final int CELLS = 8192;
 
     private final Window window;
+    private final SharedLock twinsLock;
     private final int rank;
     private final Random random;
     private final MemorySegment ones;
@@ -45,6 +51,7 @@ final class Bank {
     Bank(Communicator comm, Random random) {
         this.random = random;
         window = Window.open(comm, "bank", (long) (FIRST_CELL + CELLS) * Long.BYTES, Long.BYTES);
+        twinsLock = window.sharedLock(0, TWINS_LOCK);
         rank = comm.rank();
         long[] values = new long[CELLS];
         Arrays.fill(values, 1);
@@ -64,15 +71,50 @@ final class Bank {
                 case 1 ->
                     underSharedLocks(() ->
                             counted(BULKS_BEGUN, () -> window.accumulate(0, FIRST_CELL, ones, Datatype.LONG, Op.SUM)));
-                case 2 -> {
-                    for (int i = 0; i < 100; i++) {
-                        counted(SCALARS_BEGUN, () -> window.fetchAndOpLong(0, FIRST_CELL, 1, Op.SUM));
-                    }
-                }
+                case 2 -> addScalars();
                 default -> transfer();
             }
         } catch (LockAbandonedException _) {
             audit();
+        }
+    }
+
+    /** What any number of threads may do beside the one that holds the epochs. */
+    void doSomethingBeside() {
+        try {
+            switch (random.nextInt(3)) {
+                case 0 -> addScalars();
+                case 1 -> raiseTwins();
+                default -> compareTwins();
+            }
+        } catch (LockAbandonedException _) {
+            twinsLock.recover();
+            window.putLongRelease(0, TWINS + 1, window.getLongAcquire(0, TWINS));
+            twinsLock.markConsistent();
+            twinsLock.writeLock().unlock();
+        }
+    }
+
+    private void addScalars() {
+        for (int i = 0; i < 100; i++) {
+            counted(SCALARS_BEGUN, () -> window.fetchAndOpLong(0, FIRST_CELL, 1, Op.SUM));
+        }
+    }
+
+    private void raiseTwins() {
+        twinsLock.writeLock().lock();
+        window.putLongRelease(0, TWINS, window.getLongAcquire(0, TWINS) + 1);
+        LockSupport.parkNanos(100_000);
+        window.putLongRelease(0, TWINS + 1, window.getLongAcquire(0, TWINS + 1) + 1);
+        twinsLock.writeLock().unlock();
+    }
+
+    private void compareTwins() {
+        twinsLock.readLock().lock();
+        long difference = window.getLongAcquire(0, TWINS) - window.getLongAcquire(0, TWINS + 1);
+        twinsLock.readLock().unlock();
+        if (difference != 0) {
+            throw new AssertionError("A reader saw the twins differ by " + difference);
         }
     }
 
@@ -90,7 +132,7 @@ final class Bank {
     }
 
     private void increment(int part, int word) {
-        window.putLongRelease(part, word, window.getLongAcquire(part, word) + 1);
+        window.fetchAndOpLong(part, word, 1, Op.SUM);
     }
 
     private void transfer() {
@@ -182,5 +224,10 @@ final class Bank {
             sum += window.getLongAcquire(part, word);
         }
         return sum;
+    }
+
+    @Override
+    public void close() {
+        window.close();
     }
 }

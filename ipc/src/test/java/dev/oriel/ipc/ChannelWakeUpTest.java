@@ -1,0 +1,72 @@
+package dev.oriel.ipc;
+
+import static dev.oriel.testing.Sleepers.assertWakes;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.oriel.Communicator;
+import dev.oriel.JobOptions;
+import dev.oriel.WaitPolicy;
+import dev.oriel.internal.spi.ChannelWindow;
+import dev.oriel.testing.Peer;
+import dev.oriel.testing.Sandbox;
+import dev.oriel.testing.Sleepers;
+import java.util.function.BooleanSupplier;
+import org.junit.jupiter.api.Test;
+
+/** A channel wakes sleepers without a fence. Here a slice of sleep lasts an hour, so that a lost wake-up shows. */
+class ChannelWakeUpTest {
+    private static Communicator enter(String job, int rank) throws ReflectiveOperationException {
+        Sleepers.lengthenSlice();
+        return Communicator.open(job, rank, 2, JobOptions.defaults().withWaitPolicy(WaitPolicy.SLEEP));
+    }
+
+    @Test
+    void aCommitWakesTheReceiverAndRoomWakesTheSender() {
+        String job = Sandbox.newJobName();
+        try (Peer peer = Peer.start()) {
+            peer.run(() -> {
+                Communicator zero = enter(job, 0);
+                Communicator one = enter(job, 1);
+                Receiver subscriber = Channel.oneToMany("many", 0).openReceiver(one);
+                Sender publisher = Channel.oneToMany("many", 0).openSender(zero);
+                assertWakes(
+                        "subscriber", () -> Messages.expect(subscriber, 0, 1), () -> Messages.send(publisher, 0, 1));
+
+                Channel channel = Channel.oneToOne("one", 0, 1).withCapacity(Messages.SMALL_RING);
+                Receiver receiver = channel.openReceiver(one);
+                Sender sender = channel.openSender(zero);
+                assertWakes("receiver", () -> Messages.expect(receiver, 0, 1), () -> Messages.send(sender, 0, 1));
+                long unsent = Messages.fill(sender, 1);
+                assertWakes(
+                        "sender",
+                        () -> Messages.send(sender, unsent, unsent + 1),
+                        () -> Messages.expect(receiver, 1, unsent));
+            });
+        }
+    }
+
+    /** The condition stands for a waker that found the bell unarmed while its own store was still in its buffer. */
+    @Test
+    void aSleeperSeesAStoreThatArrivesJustAfterItHasArmedTheBell() {
+        String job = Sandbox.newJobName();
+        try (Peer peer = Peer.start()) {
+            peer.run(() -> {
+                ChannelWindow window = new ChannelWindow(enter(job, 0), "bell", Long.BYTES, 0);
+                long[] armedAt = {0};
+                BooleanSupplier hasArrived = () -> {
+                    boolean seenArmed = armedAt[0] != 0;
+                    if (!seenArmed && window.getLongAcquire(0) != 0) {
+                        armedAt[0] = System.nanoTime();
+                    }
+                    return seenArmed && System.nanoTime() - armedAt[0] > 1_500;
+                };
+                for (int round = 0; round < 5_000; round++) { // until it is compiled, a look alone takes that long
+                    window.putLong(0, 0);
+                    armedAt[0] = 0;
+                    assertThat(window.awaitNews(hasArrived, 0, new int[] {1}, ChannelWindow.FOREVER))
+                            .isTrue();
+                }
+            });
+        }
+    }
+}
