@@ -419,8 +419,10 @@ public final class Window implements AutoCloseable {
 
     /** Puts a {@code byte}. */
     public void putByte(int target, long disp, byte value) {
-        try (Guard _ = lifetime.enter()) {
+        try {
+            Guard guard = lifetime.enterToStore();
             Memory.putByte(transfers.storeAddress(target, disp, Byte.BYTES), value);
+            guard.closeAfterStore();
         } catch (RmaException e) {
             throw handled(e);
         }
@@ -447,8 +449,10 @@ public final class Window implements AutoCloseable {
 
     /** Puts a {@code short}. */
     public void putShort(int target, long disp, short value) {
-        try (Guard _ = lifetime.enter()) {
+        try {
+            Guard guard = lifetime.enterToStore();
             Memory.putShort(transfers.storeAddress(target, disp, Short.BYTES), value);
+            guard.closeAfterStore();
         } catch (RmaException e) {
             throw handled(e);
         }
@@ -465,8 +469,10 @@ public final class Window implements AutoCloseable {
 
     /** Puts an {@code int}. */
     public void putInt(int target, long disp, int value) {
-        try (Guard _ = lifetime.enter()) {
+        try {
+            Guard guard = lifetime.enterToStore();
             Memory.putInt(transfers.storeAddress(target, disp, Integer.BYTES), value);
+            guard.closeAfterStore();
         } catch (RmaException e) {
             throw handled(e);
         }
@@ -483,8 +489,10 @@ public final class Window implements AutoCloseable {
 
     /** Puts a {@code long}. */
     public void putLong(int target, long disp, long value) {
-        try (Guard _ = lifetime.enter()) {
+        try {
+            Guard guard = lifetime.enterToStore();
             Memory.putLong(transfers.storeAddress(target, disp, Long.BYTES), value);
+            guard.closeAfterStore();
         } catch (RmaException e) {
             throw handled(e);
         }
@@ -1152,7 +1160,8 @@ public final class Window implements AutoCloseable {
 
     /** Makes the operations on a locked target visible to all ranks. */
     public void flush(int target) {
-        try (Guard _ = lifetime.enter()) {
+        try {
+            lifetime.checkOpen(); // it touches no shared memory, so it needs no guard
             if (target != PROC_NULL) {
                 passive.flush(target);
             }

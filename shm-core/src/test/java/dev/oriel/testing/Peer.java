@@ -36,7 +36,8 @@ import java.util.stream.Stream;
  *
  * <p>Tasks are serialized, so they may capture local values but not the test instance. They run in order on one
  * thread, except those that are {@linkplain #fork forked}. State lasts between them in static fields or by {@link
- * #keep}. The JVM runs with C1 only, unless the property {@code test.tier} is 4; pass {@code -XX:TieredStopAtLevel=4} to measure allocation.
+ * #keep}. The JVM runs with C1 only, unless the property {@code test.tier} is 4;
+ * pass {@code -XX:TieredStopAtLevel=4} to measure allocation.
  */
 public final class Peer implements AutoCloseable {
     static final Duration DEADLINE = Duration.ofSeconds(60);

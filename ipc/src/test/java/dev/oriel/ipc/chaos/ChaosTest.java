@@ -27,12 +27,15 @@ import org.junit.jupiter.api.Timeout;
 /**
  * Kills, stops, starves, closes and restarts the {@link Teller}s of a {@link Bank} at random. The properties {@code
  * chaos.kills} and {@code chaos.seed} choose the run. With {@code chaos.idle} the ranks do no work and are only killed,
- * which shows how soon a death is noticed. The seed fixes the choices, but not the instructions at which they strike.
+ * which shows how soon a death is noticed. {@code chaos.jvm} gives them further JVM options.
+ * The seed fixes the choices, but not the instructions at which they strike.
  */
 class ChaosTest {
     private static final int KILLS = Integer.getInteger("chaos.kills", 24);
     private static final long SEED = Long.getLong("chaos.seed", 1);
     private static final boolean IDLE = Boolean.getBoolean("chaos.idle");
+
+    private static final String[] JVM_OPTIONS = System.getProperty("chaos.jvm", "-Xms16m").split(" ");
 
     private enum Mishap {
         STOP,
@@ -120,7 +123,7 @@ class ChaosTest {
         String name = job;
         List<Future<Boolean>> entries = new ArrayList<>();
         for (int rank : dead) {
-            ranks[rank] = Peer.builder().jvmOptions("-Xmx32m").start();
+            ranks[rank] = Peer.builder().jvmOptions("-Xmx32m").jvmOptions(JVM_OPTIONS).start();
         }
         for (int rank : dead) {
             long seed = random.nextLong();

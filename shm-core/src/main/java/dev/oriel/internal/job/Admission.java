@@ -221,10 +221,10 @@ final class Admission implements Runnable {
         Memory.putLong(
                 file.field(rank, JobLayout.PID_OFFSET), ProcessHandle.current().pid());
         Memory.putLong(file.field(rank, JobLayout.ENTERED_OFFSET), System.currentTimeMillis());
-        boolean followsDeath = (int) file.status(rank) != 0;
+        
         job = new Job(request, file, marker, incarnation, created);
-        if (followsDeath) {
-            job.requestSweep(); // no lifeline may have seen that death
+        if (incarnation > 1) {
+            job.requestSweep(); // no lifeline may have seen how its predecessor ended
         }
         job.attach();
         noteCrowding(file, job.liveness());

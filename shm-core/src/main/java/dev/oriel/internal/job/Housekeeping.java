@@ -26,7 +26,7 @@ final class Housekeeping {
     private final JobFolder folder;
     private final long sweepDue;
     private volatile @Nullable Runnable sweeper;
-    private volatile boolean sweepsAfterLeaving;
+    
 
     Housekeeping(Job job, JobFile file, JobFolder folder) {
         this.job = job;
@@ -103,11 +103,11 @@ final class Housekeeping {
 
     /** Has a sweep follow this rank's leaving. An earlier one would find its files still held. */
     void requestSweepAfterLeaving() {
-        sweepsAfterLeaving = true;
+        file.set(job.rank(), JobLayout.LEAVES_FILES_OFFSET);
     }
 
     void afterLeaving() {
-        if (sweepsAfterLeaving) {
+        if (file.isSet(job.rank(), JobLayout.LEAVES_FILES_OFFSET)) { // the lifelines do too, in case it dies first
             requestSweep();
         }
         try {

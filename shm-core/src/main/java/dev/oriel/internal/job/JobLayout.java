@@ -28,8 +28,9 @@ import dev.oriel.internal.wait.WaitRecord;
  *       24  int   1 once the JVM has begun to exit
  *       28  int   0x100 | exit code, once any rank has told this one to abort
  *       32  int   1 while it is leaving, and I/O on its memory holds that up
- *       36  int   the incarnation whose death has been announced to all lifelines
+ *       36  int   the incarnation whose end has been announced to all lifelines
  *       40  int   1 if its launcher has seen it end
+ *       44  int   1 if it leaves the job without having closed everything
  *       64  long[4]  its robust list, which only the kernel reads
  *      128  records of long waits     see WaitRecord
  * ...  the meeting place of the job's communicator  see MeetingLayout
@@ -63,6 +64,7 @@ public final class JobLayout {
     public static final int LEAVING_OFFSET = ABORT_OFFSET + Integer.BYTES;
     public static final int ANNOUNCED_OFFSET = LEAVING_OFFSET + Integer.BYTES;
     public static final int ENDED_OFFSET = ANNOUNCED_OFFSET + Integer.BYTES;
+    public static final int LEAVES_FILES_OFFSET = ENDED_OFFSET + Integer.BYTES;
     public static final int ROBUST_LIST_OFFSET = Memory.LINE_BYTES / 2;
     public static final int WAITS_OFFSET = Memory.LINE_BYTES;
 

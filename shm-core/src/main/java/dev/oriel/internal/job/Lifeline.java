@@ -157,7 +157,7 @@ final class Lifeline implements Runnable {
             long status = file.status(rank);
             if (status != statusesSeen[rank]) {
                 any |= !JobFile.showsLife(status) || JobFile.showsLife(statusesSeen[rank]);
-                announceIfDead(rank, JobFile.incarnationIn(status));
+                announceIfUntidy(rank, JobFile.incarnationIn(status));
                 statusesSeen[rank] = status;
             }
         }
@@ -165,8 +165,9 @@ final class Lifeline implements Runnable {
     }
 
     /** If the announcer dies half way, the kernel wakes another lifeline for that death, and so all hear of both. */
-    private void announceIfDead(int rank, int incarnation) {
-        if (job.liveness().of(rank, incarnation).isDeath()
+    private void announceIfUntidy(int rank, int incarnation) {
+        Fate fate = job.liveness().of(rank, incarnation);
+        if ((fate.isDeath() || (fate == Fate.LEFT && file.isSet(rank, JobLayout.LEAVES_FILES_OFFSET)))
                 && Memory.getAndSetInt(file.field(rank, JobLayout.ANNOUNCED_OFFSET), incarnation) != incarnation) {
             housekeeping.requestSweep();
             wakeAll();

@@ -2,9 +2,11 @@ package dev.oriel.internal.memory;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
+import dev.oriel.internal.sys.Memory;
 import dev.oriel.internal.sys.Pages;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.lang.ref.Reference;
 import java.util.ArrayList;
@@ -52,7 +54,7 @@ import org.jspecify.annotations.Nullable;
  * nanosecond. The guard costs two loads.
  */
 public final class Lifetime {
-    /** What has to be done as a lifetime closes. Each method is called once, and again if it throws an {@code Error}. */
+    /** What has to be done as a lifetime closes. Each method is called once, or again after an {@code Error}. */
     public interface Owner {
         /** Calls are refused, and the memory is still mapped. */
         default void beforeCutOff() {}
@@ -76,9 +78,31 @@ public final class Lifetime {
 
         private volatile boolean closed;
 
+        /** The same flag outside the heap, for {@link #closeAfterStore}. */
+        private final MemorySegment rawFlag = Arena.ofAuto().allocate(Integer.BYTES, Integer.BYTES);
+
+        private final long rawFlagAddress = rawFlag.address();
+
         private Guard(Lifetime lifetime, @Nullable Guard parent) {
             this.lifetime = lifetime;
             this.parent = parent;
+        }
+
+        private void markClosed() {
+            closed = true;
+            Memory.getAndSetInt(rawFlag.address(), 1);
+        }
+
+        /**
+         * As {@link #close}, for a call that is one plain store and began with {@link Lifetime#enterToStore}. The JIT
+         * cannot tell one raw address from another, so it keeps this load after that store without a fence. With no
+         * fence in a loop of puts, it can lift all the other checks out of the loop.
+         */
+        public void closeAfterStore() {
+            if (Memory.getInt(rawFlagAddress) != 0) {
+                throw lifetime.closedError();
+            }
+            release();
         }
 
         /** Ends a call whose outcome stands even if the lifetime has closed. */
@@ -106,6 +130,7 @@ public final class Lifetime {
         ENDED
     }
 
+    private static final VarHandle GUARD = findGuardField();
     private static final Owner NOBODY = new Owner() {};
     private static final long RETRY_NANOS = 2_000_000;
 
@@ -139,6 +164,14 @@ public final class Lifetime {
         this.errorClass = errorClass;
         this.noun = noun;
         guard = new Guard(this, parentGuard);
+    }
+
+    private static VarHandle findGuardField() {
+        try {
+            return MethodHandles.lookup().findVarHandle(Lifetime.class, "guard", Guard.class);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("guard is missing", e);
+        }
     }
 
     /** Begins a lifetime that only its own close ends. Afterwards calls throw "The NOUN is closed". */
@@ -216,6 +249,15 @@ public final class Lifetime {
     /** Begins a call, or throws if the lifetime is closed. */
     public Guard enter() {
         Guard current = guard;
+        if (current == null) {
+            throw closedError();
+        }
+        return current;
+    }
+
+    /** As {@link #enter}, but it may miss a close by another thread. {@link Guard#closeAfterStore} does not. */
+    public Guard enterToStore() {
+        Guard current = (Guard) GUARD.get(this);
         if (current == null) {
             throw closedError();
         }
@@ -339,7 +381,7 @@ public final class Lifetime {
                 lastGuard = current;
                 stage = Stage.REFUSING;
                 guard = null;
-                current.closed = true;
+                current.markClosed();
             }
         }
         for (Lifetime child : childrenNow().reversed()) {

@@ -21,16 +21,20 @@ public final class EpochFailures {
     /** Whether this rank has any mark, so that a healthy epoch reads none. */
     private boolean any;
 
+    private final long fenceFailures;
+    private long fenceFailuresSeen;
+
     public EpochFailures(WindowScope scope) {
         this.scope = scope;
         openers = scope.openers();
         rank = scope.members().rank();
+        fenceFailures = openers.field(ControlLayout.FENCE_FAILURES_OFFSET);
     }
 
     /** Takes over the marks of this rank's earlier openings, and those that peers have made against them. */
     public void inherit() {
         for (int peer = 0; peer < openers.size(); peer++) {
-            if (hasFailedFence(peer)) {
+            if (hasFailedFence(peer) && !(any && hasFailedFence(rank))) {
                 failFence(openers);
             }
             if (isOutOfStepWith(peer)) {
@@ -49,6 +53,7 @@ public final class EpochFailures {
     public void failFence(WindowOpeners through) {
         any = true;
         Memory.getAndSetInt(through.field(rank, ControlLayout.FENCE_FAILED_OFFSET), 1); // acquired in hasFailedFence
+        Memory.getAndAddLong(through.field(ControlLayout.FENCE_FAILURES_OFFSET), 1); // acquired in checkFence
         Bell.wake(through.field(ControlLayout.FENCE_BELL_OFFSET));
     }
 
@@ -64,8 +69,13 @@ public final class EpochFailures {
         return through.field(owner, ControlLayout.FAILED_PAIRS_OFFSET + (long) (peer / Long.SIZE) * Long.BYTES);
     }
 
-    /** Throws if this rank's fences are out of step. */
-    public void checkFence(WaitKind kind) {
+    /** Throws if this rank's fences are out of step. Before a new round, that includes any peer's being so. */
+    public void checkFence(WaitKind kind, boolean newRound) {
+        long failures = Memory.getLongVolatile(fenceFailures);
+        if (failures != fenceFailuresSeen && newRound) {
+            fenceFailuresSeen = failures;
+            inherit();
+        }
         if (any && hasFailedFence(rank)) {
             BitSet self = new BitSet();
             self.set(rank);

@@ -25,7 +25,8 @@ import java.util.BitSet;
  * <p>A writer puts its name in the writer word and then looks for readers; a reader counts itself in and then looks at the writer
  * word. Both use atomic instructions, so at least one sees the other, and steps back out. Nobody waits while holding
  * anything, and there is no queue: whoever runs when the lock is free takes it. A ticket or MCS lock would hand it to a
- * waiter that may be descheduled, or dead. {@link FairnessLease} bounds the unfairness.
+ * waiter that may be descheduled, or dead. {@link FairnessLease}
+ * bounds the unfairness.
  *
  * <p>Every word names its {@link Holder}, so a waiter can repair a death at any instruction: it drops readers that are
  * gone, and a writer that was only trying. A writer that held the lock may have left the data torn; that lock is
@@ -135,11 +136,9 @@ public final class Locks {
     }
 
     private boolean countIn(long lock) {
-        do {
-            if (Memory.getLongVolatile(lock) != 0 || hasMostReaders(lock)) {
-                return false;
-            }
-        } while (!addReader(lock));
+        if (Memory.getLongVolatile(lock) != 0 || !addReader(lock)) {
+            return false;
+        }
         if (Memory.getLongVolatile(lock) != 0) {
             unlockShared(lock);
             return false;
@@ -148,18 +147,24 @@ public final class Locks {
     }
 
     private boolean hasMostReaders(long lock) {
-        return ownReaders(lock) == (readersTag | maxReaders);
+        return Memory.getIntVolatile(LockLayout.readers(lock, rank)) == (readersTag | maxReaders);
     }
 
-    private int ownReaders(long lock) {
-        return Memory.getIntVolatile(LockLayout.readers(lock, rank));
-    }
 
+    /** Returns false if this rank has as many readers as it may. */
     private boolean addReader(long lock) {
-        int old = ownReaders(lock);
-        int count = (old & ~COUNT_MASK) == readersTag ? old & COUNT_MASK : 0; // else an earlier opening's
-        return count < maxReaders
-                && Memory.compareAndSetInt(LockLayout.readers(lock, rank), old, readersTag | (count + 1));
+        long word = LockLayout.readers(lock, rank);
+        int tag = readersTag;
+        int most = maxReaders;
+        while (true) {
+            int old = Memory.getIntVolatile(word);
+            int count = (old & ~COUNT_MASK) == tag ? old & COUNT_MASK : 0; // else an earlier opening's
+            if (count >= most) {
+                return false;
+            } else if (Memory.compareAndSetInt(word, old, tag | (count + 1))) {
+                return true;
+            }
+        }
     }
 
     /**

@@ -1,6 +1,8 @@
 package dev.oriel.internal.sync;
 
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * The read locks that each thread holds in one window, once for each hold. A thread holds few, so it has a list: an
@@ -9,14 +11,46 @@ import java.util.Arrays;
 final class ReadHolds {
     private final ThreadLocal<long[]> ofThread = new ThreadLocal<>();
 
+    /** The first thread to read needs neither the thread-local nor an atomic count, which are half of a hold's cost. */
+    private final AtomicLong firstReader = new AtomicLong();
+
+    private long[] ofFirstReader = new long[0];
+    private int firstReadersCount;
+    private final AtomicInteger othersCount = new AtomicInteger();
+
     /** Returns the calling thread's list, with room for one more. */
     long[] own() {
+        long[] holds = ofFirstReader;
+        return firstReader.getPlain() == Thread.currentThread().threadId() && holds[0] + 1 < holds.length
+                ? holds
+                : findOrGrow();
+    }
+
+    private long[] findOrGrow() {
         long[] holds = ofThread.get();
         if (holds == null || holds[0] + 1 == holds.length) {
             holds = holds == null ? new long[8] : Arrays.copyOf(holds, 2 * holds.length);
             ofThread.set(holds);
+            long thread = Thread.currentThread().threadId();
+            if (firstReader.compareAndSet(0, thread) || firstReader.get() == thread) {
+                ofFirstReader = holds;
+            }
         }
         return holds;
+    }
+
+    /** Adds to the number of locks that count the calling thread, whose list this is, or are about to. */
+    @SuppressWarnings("ReferenceEquality")
+    void count(long[] holds, int delta) {
+        if (holds == ofFirstReader) {
+            firstReadersCount += delta;
+        } else {
+            othersCount.addAndGet(delta);
+        }
+    }
+
+    boolean isAnyCounted() {
+        return othersCount.get() != 0 || firstReadersCount != 0;
     }
 
     static boolean contains(long[] holds, long lock) {

@@ -3,11 +3,11 @@ package dev.oriel.internal.sync;
 import static dev.oriel.internal.sync.LockLayout.HOLDS_OFFSET;
 import static dev.oriel.internal.sync.LockLayout.THREAD_OFFSET;
 
+import dev.oriel.internal.memory.Lifetime;
 import dev.oriel.internal.sync.Locks.Outcome;
 import dev.oriel.internal.sys.Memory;
 import dev.oriel.internal.wait.Wait;
 import dev.oriel.internal.wait.WaitKind;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * Gives {@link Locks} an owning thread and re-entrancy. The writer's name and hold count lie in the lock, where only
@@ -19,19 +19,20 @@ public final class ThreadLocks {
     private static final int TORN = Integer.MIN_VALUE;
 
     private final WindowScope scope;
+    private final Lifetime lifetime;
     private final Locks locks;
     /** Sets this opening's thread ids apart from the same ids in other processes. */
     private final long threadBase;
 
     private final ReadHolds readHolds = new ReadHolds();
-    /** How many counts this opening has in all locks together, or is about to have. */
-    private final AtomicInteger readers = new AtomicInteger();
+    
 
     private final LockQueue readQueue = new LockQueue();
     private final LockQueue writeQueue = new LockQueue();
 
     public ThreadLocks(WindowScope scope) {
         this.scope = scope;
+        lifetime = scope.lifetime();
         locks = Locks.ofThreads(scope);
         threadBase = scope.holder() * 0x9e37_79b9_7f4a_7c15L;
     }
@@ -46,18 +47,18 @@ public final class ThreadLocks {
 
     public boolean lockRead(long lock, int target, long timeoutNanos, boolean interruptible) {
         long[] holds = readHolds.own();
-        if (!ReadHolds.contains(holds, lock) && !countIn(lock, target, timeoutNanos, interruptible)) {
+        if (!ReadHolds.contains(holds, lock) && !countIn(holds, lock, target, timeoutNanos, interruptible)) {
             return false;
         }
         ReadHolds.add(holds, lock);
         return true;
     }
 
-    private boolean countIn(long lock, int target, long timeoutNanos, boolean interruptible) {
-        readers.incrementAndGet();
+    private boolean countIn(long[] holds, long lock, int target, long timeoutNanos, boolean interruptible) {
+        readHolds.count(holds, 1); // the atomic instruction that follows publishes it
         boolean counted = false;
         try {
-            scope.checkOpen(); // after the increment, so that a closer sees this reader or is seen by it
+            
             if (isWriter(lock)) {
                 locks.downgrade(lock);
                 counted = true;
@@ -68,7 +69,7 @@ public final class ThreadLocks {
             return counted;
         } finally {
             if (!counted) {
-                readers.decrementAndGet();
+                countOut(holds);
             }
         }
     }
@@ -80,7 +81,7 @@ public final class ThreadLocks {
         }
         if (!ReadHolds.contains(holds, lock)) {
             locks.unlockShared(lock);
-            readers.decrementAndGet();
+            countOut(holds);
             writeQueue.wakeVirtualWaiter(lock);
         }
     }
@@ -131,9 +132,16 @@ public final class ThreadLocks {
         return System.nanoTime() - start;
     }
 
-    /** Returns whether a thread may hold a read lock. Once the window refuses calls, a no is final. */
+    /** After a close the release may have gone to a blank page, and so left its count in the lock. */
+    private void countOut(long[] holds) {
+        if (!lifetime.isClosed()) {
+            readHolds.count(holds, -1);
+        }
+    }
+
+    /** Returns whether this opening, which has been cut off, may have left a read hold in any lock. */
     public boolean hasReaders() {
-        return readers.get() != 0;
+        return readHolds.isAnyCounted();
     }
 
     public void recover(long lock, int target) {

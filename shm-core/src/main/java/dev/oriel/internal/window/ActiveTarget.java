@@ -62,7 +62,8 @@ public final class ActiveTarget {
 
     /** Marks the epochs that a close has cut short, so that the next opening does not go on from the middle of one. */
     void failOpenEpochs(WindowOpeners through) {
-        if (barrier.isUnfinished()) {
+        long freeRound = Memory.getLong(through.field(members.rank(), ControlLayout.FREE_ROUND_OFFSET));
+        if (barrier.isUnfinished() || freeRound == barrier.nextRound() - 1) { // or between the rounds of a free
             failures.failFence(through);
         }
         for (Group peers : List.of(epochs.origins(), epochs.targets())) {
@@ -90,7 +91,7 @@ public final class ActiveTarget {
 
     private void meet(WaitKind kind) {
         epochs.arriveInFence();
-        failures.checkFence(kind);
+        failures.checkFence(kind, !barrier.isUnfinished());
         publish();
         if (Trace.ON) {
             trace.round(TraceEvent.FENCE, barrier.nextRound());

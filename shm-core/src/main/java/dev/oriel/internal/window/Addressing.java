@@ -2,7 +2,8 @@ package dev.oriel.internal.window;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
-import dev.oriel.internal.job.Fate;
+import dev.oriel.internal.job.Opening;
+import dev.oriel.internal.sync.WindowOpeners;
 import dev.oriel.internal.sync.WindowScope;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -10,7 +11,7 @@ import java.lang.invoke.MethodType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns a target and a displacement into an address, or refuses them. Only a primitive that {@link Part#hasWordAt}
+ * Turns a target and a displacement into an address, or refuses them. Only a primitive that {@link Part#wordLimit}
  * admits bypasses it.
  */
 public final class Addressing {
@@ -18,10 +19,12 @@ public final class Addressing {
     public static final int PROC_NULL = Integer.MIN_VALUE;
 
     private final WindowScope scope;
+    private final WindowOpeners openers;
     private final @Nullable Regions regions;
 
     Addressing(WindowScope scope, @Nullable Regions regions) {
         this.scope = scope;
+        openers = scope.openers();
         this.regions = regions;
     }
 
@@ -73,14 +76,12 @@ public final class Addressing {
         if (overflows || first < -offset || end > limit - offset) {
             throw outOfRange(part, disp, first, end);
         }
-        if (part.quickLimit < 0) {
-            Fate owner = scope.openers().ofOpening(part.rank);
-            if (owner == Fate.CLOSED || owner == Fate.CLOSING || owner == Fate.LEFT) { // a dead rank's memory stays
-                throw scope.job().failures().memoryGone(part.rank, owner);
-            }
+        if (part.quickLimit < 0 && Opening.state(openers.opening(part.rank)) != 0) { // a dead rank's memory stays
+            throw scope.job().failures().memoryGone(part.rank, openers.ofOpening(part.rank));
         }
         return (regions == null ? part.address : regions.base(part, offset + first, offset + end)) + offset;
     }
+
 
     private RmaException outOfRange(Part part, long disp, long first, long end) {
         String access = "The " + (end - first) + " bytes at displacement " + disp

@@ -61,21 +61,20 @@ final class Epochs {
         if (targets != group) {
             targets = group;
         }
-        grant(Part.STARTED);
+        for (int i = 0; i < group.size(); i++) {
+            parts[group.get(i)].access = Part.STARTED;
+        }
         started = true;
         state = NONE;
     }
 
     void complete() {
-        grant(Part.NO_ACCESS);
+        for (int i = 0; i < targets.size(); i++) {
+            parts[targets.get(i)].revokeAccess();
+        }
         started = false;
     }
 
-    private void grant(int access) {
-        for (int i = 0; i < targets.size(); i++) {
-            parts[targets.get(i)].access = access;
-        }
-    }
 
     /** Ends the fence and PSCW epochs, as a repair does. Locks stay. */
     void endActiveEpochs() {
@@ -106,7 +105,7 @@ final class Epochs {
     }
 
     void unlock(Part part) {
-        part.access = Part.NO_ACCESS;
+        part.revokeAccess();
     }
 
     /** Ends the epoch of {@link #lockAll}. Its locks are then released one by one. */

@@ -34,7 +34,13 @@ final class Part {
     MemorySegment segment;
 
     /** How many displacements surely have 8 bytes behind them. */
-    private final long wordLimit;
+    final long wordLimit;
+
+    /**
+     * The word limit while this part is in an epoch of its own and has a store to flush, and otherwise 0. So one
+     * comparison admits each further store.
+     */
+    long storeLimit;
 
     private long flusher;
     private boolean unflushed = true;
@@ -52,15 +58,19 @@ final class Part {
     }
 
     static Part of(Part[] parts, int target) {
-        if (target < 0 || target >= parts.length) {
+        if (Integer.compareUnsigned(target, parts.length) >= 0) {
             throw Membership.noSuchRank(target, parts.length);
         }
         return parts[target];
     }
 
-    /** Returns whether any primitive fits at the displacement. False decides nothing. */
-    boolean hasWordAt(long disp) {
-        return Long.compareUnsigned(disp, wordLimit) < 0;
+
+
+
+    /** Ends this part's own epoch. What ends one is a full fence. */
+    void revokeAccess() {
+        access = NO_ACCESS;
+        storeLimit = 0;
     }
 
     /** Returns the name that the byte at a displacement has in all processes. */
@@ -89,7 +99,8 @@ final class Part {
     void flush() {
         if (Thread.currentThread().threadId() != flusher) {
             flushOnAnyThread();
-        } else if (unflushed || Platform.IS_AARCH64) {
+        } else if (storeLimit != 0 || unflushed || Platform.IS_AARCH64) {
+            storeLimit = 0;
             unflushed = false;
             VarHandle.fullFence();
         } else {

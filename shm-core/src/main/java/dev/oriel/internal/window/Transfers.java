@@ -29,11 +29,18 @@ public final class Transfers {
 
     /** Returns where to store a primitive. The usual case is kept small, so that it is inlined everywhere. */
     public long storeAddress(int target, long disp, int bytes) {
-        if (!Trace.ON && target >= 0 && target < parts.length) {
+        if (!Trace.ON && Integer.compareUnsigned(target, parts.length) < 0) {
             Part part = parts[target];
-            if (part.hasWordAt(disp) && (part.access != Part.NO_ACCESS || epochs.admitsFenced())) {
-                part.noteStore();
+            if (Long.compareUnsigned(disp, part.storeLimit) < 0) {
                 return part.address + disp * part.dispUnit;
+            }
+            if (Long.compareUnsigned(disp, part.wordLimit) < 0) { // no call here: the JIT does not inline rare ones
+                if (part.access != Part.NO_ACCESS) {
+                    part.storeLimit = part.wordLimit;
+                    return part.address + disp * part.dispUnit;
+                } else if (epochs.admitsFenced()) { // only a fence can complete this store, so no flush need know
+                    return part.address + disp * part.dispUnit;
+                }
             }
         }
         if (access.isNull(target)) {
@@ -44,11 +51,12 @@ public final class Transfers {
         return address;
     }
 
+
     /** Returns where to load a primitive. */
     public long loadAddress(int target, long disp, int bytes) {
-        if (!Trace.ON && target >= 0 && target < parts.length) {
+        if (!Trace.ON && Integer.compareUnsigned(target, parts.length) < 0) {
             Part part = parts[target];
-            if (part.hasWordAt(disp) && (part.access != Part.NO_ACCESS || epochs.admitsFenced())) {
+            if (Long.compareUnsigned(disp, part.wordLimit) < 0 && (part.access != Part.NO_ACCESS || epochs.admitsFenced())) {
                 return part.address + disp * part.dispUnit;
             }
         }

@@ -60,7 +60,7 @@ public final class WindowEngine implements Lifetime.Owner, Repair.Restartable {
 
     // Used while it closes.
     private @Nullable Mapping closersControl;
-    private long finalState;
+    
 
     WindowEngine(Membership members, Lifetime lifetime, WindowMemory memory, WindowSpec wanted, Kind kind, Heap heap) {
         this.members = members;
@@ -258,7 +258,9 @@ public final class WindowEngine implements Lifetime.Owner, Repair.Restartable {
     @Override
     public void beforeCutOff() {
         scope.waiters().alert(scope);
-        finalState = threadLocks.hasReaders() ? Opening.CLOSED : Opening.CLOSED_WITHOUT_READERS;
+        if (!memory.header().isAllocated() && isLeavingJob()) { // each access to memory exposed in place looks here
+            scope.end(scope.openers(), Opening.CLOSING);
+        }
         try {
             PublicCopy copy = memory.publicCopy();
             if (copy != null) {
@@ -271,7 +273,7 @@ public final class WindowEngine implements Lifetime.Owner, Repair.Restartable {
             if (closersControl == null && !isLeavingJob()) {
                 closersControl = memory.duplicateControl();
                 if (closersControl == null) { // the peers must be told all the same
-                    endOpening(scope.openers());
+                    endOpening(scope.openers(), Opening.CLOSED);
                 }
             }
         }
@@ -288,7 +290,7 @@ public final class WindowEngine implements Lifetime.Owner, Repair.Restartable {
     public void afterCutOff() {
         Mapping control = closersControl;
         if (control != null) {
-            endOpening(openersIn(control));
+            endOpening(openersIn(control), threadLocks.hasReaders() ? Opening.CLOSED : Opening.CLOSED_WITHOUT_READERS);
         }
         memory.releasePin();
         if (regions != null) {
@@ -314,9 +316,9 @@ public final class WindowEngine implements Lifetime.Owner, Repair.Restartable {
         return memory.header().openers(members.job().liveness(), control);
     }
 
-    private void endOpening(WindowOpeners openers) {
+    private void endOpening(WindowOpeners openers, long state) {
         active.failOpenEpochs(openers);
-        scope.end(openers, finalState);
+        scope.end(openers, state);
     }
 
     private void removeIfLast(WindowOpeners openers) {
