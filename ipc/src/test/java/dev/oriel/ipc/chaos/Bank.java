@@ -20,6 +20,8 @@ import java.util.concurrent.locks.LockSupport;
  */
 final class Bank implements AutoCloseable {
     static final int RANKS = 4;
+    /** Stretches every pause, so that several jobs together take the CPU time of one. */
+    static final int PACE = Integer.getInteger("chaos.jobs", 1);
 
     private static final int ACCOUNTS = 8;
     private static final long OPENING_BALANCE = 1000;
@@ -104,7 +106,7 @@ final class Bank implements AutoCloseable {
     private void raiseTwins() {
         twinsLock.writeLock().lock();
         window.putLongRelease(0, TWINS, window.getLongAcquire(0, TWINS) + 1);
-        LockSupport.parkNanos(100_000);
+        LockSupport.parkNanos(100_000L * PACE);
         window.putLongRelease(0, TWINS + 1, window.getLongAcquire(0, TWINS + 1) + 1);
         twinsLock.writeLock().unlock();
     }
@@ -178,7 +180,7 @@ final class Bank implements AutoCloseable {
 
     /** Gives a kill the time to strike in the worst place. */
     private void dawdle() {
-        LockSupport.parkNanos(random.nextInt(2_000_000));
+        LockSupport.parkNanos(random.nextInt(2_000_000) * (long) PACE);
     }
 
     /** Repairs every part and checks the total. A rank that returns does this before it reuses a transfer's number. */

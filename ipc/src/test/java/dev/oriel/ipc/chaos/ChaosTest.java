@@ -20,22 +20,31 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /**
- * Kills, stops, starves, closes and restarts the {@link Teller}s of a {@link Bank} at random. The properties {@code
- * chaos.kills} and {@code chaos.seed} choose the run. With {@code chaos.idle} the ranks do no work and are only killed,
- * which shows how soon a death is noticed. {@code chaos.jvm} gives them further JVM options.
- * The seed fixes the choices, but not the instructions at which they strike.
+ * Kills, stops, starves, closes and restarts the {@link Teller}s of a {@link Bank} at random. The seed fixes the choices,
+ * but not the instructions at which they strike. Properties choose the run:
+ *
+ * <ul>
+ *   <li>{@code chaos.kills}, the number of ranks to kill, and {@code chaos.seed};
+ *   <li>{@code chaos.jobs}: each process has a rank in that many jobs, and its death kills them all. Starting a JVM
+ *       takes most of the time, so this makes a long run several times shorter;
+ *   <li>{@code chaos.idle}: the ranks do no work and are only killed, which shows how soon a death is noticed.
+ * </ul>
  */
 class ChaosTest {
     private static final int KILLS = Integer.getInteger("chaos.kills", 24);
     private static final long SEED = Long.getLong("chaos.seed", 1);
     private static final boolean IDLE = Boolean.getBoolean("chaos.idle");
 
-    private static final String[] JVM_OPTIONS = System.getProperty("chaos.jvm", "-Xms16m").split(" ");
+    private static final int JOBS = Integer.getInteger("chaos.jobs", 1);
+
+    /** A restarted rank is killed again, while it is still finding its feet, up to this many times in a row. */
+    private static final int CRASH_LOOP = 3;
 
     private enum Mishap {
         STOP,
@@ -45,37 +54,58 @@ class ChaosTest {
         DOUBLE_KILL
     }
 
-    private final String job = Sandbox.newJobName();
-    private final JobFolder folder = JobFolder.of(Sandbox.directory(), job);
+    private final List<String> jobs =
+            Stream.generate(Sandbox::newJobName).limit(JOBS).toList();
     private final JobOptions persistent = JobOptions.defaults().withPersistence(true);
     private final Random random = new Random(SEED);
     private final Peer[] ranks = new Peer[Bank.RANKS];
     private final Map<Mishap, Integer> mishaps = new EnumMap<>(Mishap.class);
     private final List<Long> detections = new ArrayList<>();
+    private Peer spare = newJvm();
     private int kills;
 
     @AfterEach
     void killAll() {
+        spare.kill();
         Arrays.stream(ranks).filter(Objects::nonNull).forEach(Peer::kill);
     }
 
     @Test
     @Timeout(value = 12, unit = TimeUnit.HOURS) // every step has a deadline of its own
     void nothingIsLostAndNothingHangs() throws InterruptedException {
-        try (Communicator comm = Communicator.open(job, 0, Bank.RANKS, persistent)) {
-            new Bank(comm, random).fund();
+        for (String job : jobs) {
+            try (Communicator comm = Communicator.open(job, 0, Bank.RANKS, persistent)) {
+                new Bank(comm, random).fund();
+            }
         }
         restart(IntStream.range(0, Bank.RANKS).toArray());
         awaitRound();
         while (kills < KILLS) {
-            strike(random.nextInt(ranks.length), IDLE ? -1 : random.nextInt(16));
+            int victim = random.nextInt(ranks.length);
+            strike(victim, IDLE ? -1 : random.nextInt(10));
+            for (int again = random.nextInt(CRASH_LOOP + 1); again > 0 && kills < KILLS; again--) {
+                Thread.sleep(random.nextInt(random.nextInt(1, 200)));
+                assertSeesNoDeath(victim);
+                kill(victim, otherThan(victim));
+                restart(victim);
+            }
+            if (random.nextInt(3) != 0) { // else the next kill may strike a repair
+                awaitRound();
+            }
         }
         awaitRound();
-        await(() -> folder.files(JobFolder.HEAP).size() == Bank.RANKS
-                && folder.files(JobFolder.WINDOW).isEmpty()
-                && folder.files(JobFolder.MEETING).isEmpty());
+        for (String job : jobs) {
+            JobFolder folder = folderOf(job);
+            await(() -> folder.files(JobFolder.HEAP).size() == Bank.RANKS
+                    && folder.files(JobFolder.WINDOW).isEmpty()
+                    && folder.files(JobFolder.MEETING).isEmpty());
+        }
         killAll();
+        jobs.forEach(this::audit);
+        report();
+    }
 
+    private void audit(String job) {
         try (Communicator comm = Communicator.open(job, 0, Bank.RANKS)) {
             Bank bank = new Bank(comm, random);
             bank.audit();
@@ -83,9 +113,18 @@ class ChaosTest {
                 bank.checkCells();
                 assertThat(Courier.delivered(comm)).isPositive();
             }
-            report(bank.statistics() + ", " + Courier.delivered(comm) + " messages");
+            System.out.println("Job " + job + ": " + bank.statistics() + ", " + Courier.delivered(comm) + " messages");
         }
         assertThat(Communicator.remove(job, persistent)).isTrue();
+    }
+
+    private static JobFolder folderOf(String job) {
+        return JobFolder.of(Sandbox.directory(), job);
+    }
+
+    private void assertSeesNoDeath(int rank) {
+        ranks[rank].run(() ->
+                tellers().forEach(teller -> assertThat(teller.failedRanks()).isEmpty()));
     }
 
     /** Kills a rank, in some cases after or beside the mishap of that number. */
@@ -100,51 +139,66 @@ class ChaosTest {
         } else if (mishap == Mishap.CLOSE || mishap == Mishap.LEAVE) {
             closeUnderThreads(random.nextInt(ranks.length), mishap == Mishap.LEAVE);
         }
-        assertThat(ranks[victim].call(() -> teller().failedRanks())).isEmpty();
+        assertSeesNoDeath(victim);
         int witness = otherThan(victim);
         if (mishap == Mishap.FULL_HEAP) {
-            ranks[victim].submitAction(() -> teller().fillHeap());
+            ranks[victim].submitAction(() -> {
+                tellers().forEach(Teller::expectErrors);
+                teller().fillHeap();
+            });
             ranks[witness].run(() -> teller().awaitFullHeap(victim));
         }
         kill(victim, witness);
         if (mishap == Mishap.DOUBLE_KILL) {
             ranks[witness].kill();
-            kills++;
+            kills += JOBS;
             restart(victim, witness);
         } else {
             restart(victim);
         }
-        if (random.nextInt(3) != 0) { // else the next kill may strike a repair
-            awaitRound();
-        }
     }
 
     private void restart(int... dead) {
-        String name = job;
+        List<String> names = jobs;
         List<Future<Boolean>> entries = new ArrayList<>();
         for (int rank : dead) {
-            ranks[rank] = Peer.builder().jvmOptions("-Xmx32m").jvmOptions(JVM_OPTIONS).start();
+            ranks[rank] = spare;
+            spare = newJvm();
         }
         for (int rank : dead) {
             long seed = random.nextLong();
             boolean works = !IDLE;
             entries.add(ranks[rank].submitAction(() -> {
-                Teller teller = Peer.keep("teller", new Teller(name, rank, seed));
+                Random seeds = new Random(seed);
+                Peer.keep(
+                        "tellers",
+                        names.stream()
+                                .map(name -> new Teller(name, rank, seeds.nextLong()))
+                                .toList());
                 if (works) {
-                    teller.start();
+                    tellers().forEach(Teller::start);
                 }
             }));
         }
         entries.forEach(ranks[dead[0]]::await);
     }
 
+    private static Peer newJvm() {
+        return Peer.builder().jvmOptions("-Xmx32m", "-Dchaos.jobs=" + JOBS).start();
+    }
+
+    private static List<Teller> tellers() {
+        return Peer.kept("tellers");
+    }
+
+    /** Returns the one that gives signs and measures. */
     private static Teller teller() {
-        return Peer.kept("teller");
+        return tellers().getFirst();
     }
 
     private void awaitRound() {
         if (!IDLE) {
-            ranks[random.nextInt(ranks.length)].call(() -> teller().awaitRound());
+            ranks[random.nextInt(ranks.length)].run(() -> Teller.awaitRound(tellers()));
         }
     }
 
@@ -155,36 +209,35 @@ class ChaosTest {
     private void stopForAWhile(int rank) throws InterruptedException {
         ranks[rank].stop();
         Thread.sleep(random.nextInt(100));
-        assertThat(ranks[otherThan(rank)].call(() -> teller().failedRanks())).isEmpty();
+        assertSeesNoDeath(otherThan(rank));
         ranks[rank].resume();
     }
 
     private void closeUnderThreads(int rank, boolean leaves) {
         ranks[rank].run(() -> {
-            teller().awaitRound();
-            if (leaves) {
-                teller().leave();
-            } else {
-                teller().closeWindows();
-            }
-            teller().awaitRound();
+            Teller.awaitRound(tellers());
+            tellers().forEach(leaves ? Teller::leave : Teller::closeWindows);
+            Teller.awaitRound(tellers());
         });
     }
 
     /** Notes the time from the kill until the witness's wait for the victim threw. */
     private void kill(int victim, int witness) throws InterruptedException {
         ProcessHandle process = ProcessHandle.of(ranks[victim].pid()).orElseThrow();
+        if (IDLE) {
+            spare.run(() -> {}); // it has started, and takes no CPU time any more
+        }
         Future<Long> noticed = ranks[witness].submit(() -> teller().timeOfDeath(victim));
         await(() -> noticed.isDone() || waitsForASignal(witness));
-        Thread.sleep(random.nextInt(20));
+
         long killed = System.nanoTime(); // one clock for all processes
         process.destroyForcibly();
         detections.add(ranks[witness].await(noticed) - killed);
-        kills++;
+        kills += JOBS;
     }
 
     private boolean waitsForASignal(int rank) {
-        return JobSnapshot.of(folder).ranks().get(rank).waits().stream()
+        return JobSnapshot.of(folderOf(jobs.getFirst())).ranks().get(rank).waits().stream()
                 .anyMatch(wait -> wait.kind().equals("signal"));
     }
 
@@ -196,15 +249,15 @@ class ChaosTest {
         }
     }
 
-    private void report(String work) {
+    private void report() {
         detections.sort(null);
         System.out.printf(
-                "Chaos with seed %d: %d kills, %s, %s; detection median %.2f ms,"
+                "Chaos with seed %d: %d kills in %d jobs, %s; detection median %.2f ms,"
                         + " 99th percentile %.2f ms, worst %.2f ms%n",
                 SEED,
                 kills,
+                JOBS,
                 mishaps,
-                work,
                 detections.get(detections.size() / 2) / 1e6,
                 detections.get(detections.size() * 99 / 100) / 1e6,
                 detections.getLast() / 1e6);

@@ -56,7 +56,7 @@ final class Shift implements AutoCloseable {
             }
             try {
                 if (!inStep) {
-                    comm.restore(Duration.ofMillis(50));
+                    comm.restore(Duration.ofMillis(50L * Bank.PACE));
                 }
                 holdRound();
                 inStep = true;
@@ -76,7 +76,7 @@ final class Shift implements AutoCloseable {
             try {
                 while (true) {
                     action.run();
-                    LockSupport.parkNanos(restMillis * 1_000_000L);
+                    LockSupport.parkNanos(restMillis * 1_000_000L * Bank.PACE);
                 }
             } catch (RuntimeException e) {
                 if (!isClosure(e)) {

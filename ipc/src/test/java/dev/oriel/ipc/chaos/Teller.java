@@ -6,6 +6,7 @@ import dev.oriel.Group;
 import dev.oriel.RankFailedException;
 import dev.oriel.RmaException;
 import dev.oriel.Window;
+import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 
@@ -41,9 +42,8 @@ final class Teller {
         watch = openWatch(comm);
     }
 
-    Teller start() {
+    void start() {
         Thread.ofPlatform().uncaughtExceptionHandler(this::noteCrash).start(this::work);
-        return this;
     }
 
     private void noteCrash(Thread thread, Throwable failure) {
@@ -84,12 +84,14 @@ final class Teller {
         round.complete(true);
     }
 
-    /** Returns once all ranks have been through a round together, or throws what has ended this one's work. */
-    boolean awaitRound() {
+    /** Returns once all ranks of each job have been through a round together, or throws what has ended any work. */
+    static void awaitRound(List<Teller> tellers) {
         for (int i = 0; i < 2; i++) { // the first may have been nearly over
-            CompletableFuture.anyOf(crash, nextRound).join();
+            tellers.stream()
+                    .map(teller -> CompletableFuture.anyOf(teller.crash, teller.nextRound))
+                    .toList()
+                    .forEach(CompletableFuture::join);
         }
-        return true;
     }
 
     /** Call it after a round, when a shift is under way. */
@@ -101,9 +103,12 @@ final class Teller {
         watch.communicator().close();
     }
 
+    void expectErrors() {
+        starving = true;
+    }
+
     /** Fills the heap to the last bytes and keeps it so. Any thread may then fail, and only a kill is left. */
     void fillHeap() throws InterruptedException {
-        starving = true;
         Window signs = watch;
         signs.putLongRelease(rank, HEAP_IS_FULL, 0);
         for (int length = 1 << 16; length > 0; ) {

@@ -146,7 +146,7 @@ public final class Job implements WaitScope, Lifetime.Owner {
 
     /** Returns a positive number that no other file or window of the job has, and that names this process. */
     public long newId() {
-        long counter = ids.incrementAndGet() & ((1L << ID_COUNTER_BITS) - 1) | 1L << ID_COUNTER_BITS;
+        long counter = (ids.incrementAndGet() & ((1L << ID_COUNTER_BITS) - 1)) | (1L << ID_COUNTER_BITS);
         return counter << (ID_INCARNATION_BITS + ID_RANK_BITS) | creatorBits(rank(), incarnation);
     }
 

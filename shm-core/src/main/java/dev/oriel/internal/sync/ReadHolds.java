@@ -9,6 +9,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * array that begins with its length. A class of ours would stay loaded for as long as the thread lives.
  */
 final class ReadHolds {
+    @SuppressWarnings("ThreadLocalUsage") // holds must end with their window
     private final ThreadLocal<long[]> ofThread = new ThreadLocal<>();
 
     /** The first thread to read needs neither the thread-local nor an atomic count, which are half of a hold's cost. */

@@ -156,7 +156,7 @@ public record WindowHeader(
         WindowHeader header = new WindowHeader(
                 Flavor.values()[flavor],
                 start.getLong(WindowLayout.ID_OFFSET),
-                new String(start.array(), WindowLayout.NAME_OFFSET, nameLength, UTF_8),
+                UTF_8.decode(start.slice(WindowLayout.NAME_OFFSET, nameLength)).toString(),
                 start.getLong(WindowLayout.SCHEMA_OFFSET),
                 alignment,
                 start.getInt(WindowLayout.CONTIGUOUS_OFFSET) != 0,
