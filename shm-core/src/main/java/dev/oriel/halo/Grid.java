@@ -15,26 +15,26 @@ public final class Grid {
 
     final long[] extents;
     final boolean[] periodic;
-    final int width;
+    final int[] widths;
     final boolean corners;
     /** Empty if the choice is left to the library. */
     final int[] ranks;
 
-    private Grid(long[] extents, boolean[] periodic, int width, boolean corners, int[] ranks) {
+    private Grid(long[] extents, boolean[] periodic, int[] widths, boolean corners, int[] ranks) {
         this.extents = extents;
         this.periodic = periodic;
-        this.width = width;
+        this.widths = widths;
         this.corners = corners;
         this.ranks = ranks;
         double cells = 1;
         for (int d = 0; d < extents.length; d++) {
-            if (periodic[d] && width > extents[d]) {
+            if (periodic[d] && widths[d] > extents[d]) {
                 throw new RmaException(
                         ErrorClass.SIZE,
-                        "The halo's width is " + width + ", but periodic dimension " + d + " has only " + extents[d]
-                                + " cells");
+                        "The halo's width is " + widths[d] + ", but periodic dimension " + d + " has only "
+                                + extents[d] + " cells");
             }
-            cells *= extents[d] + 2.0 * width;
+            cells *= extents[d] + 2.0 * widths[d];
         }
         if (cells > (double) MAX_CELLS) {
             throw new RmaException(
@@ -57,7 +57,7 @@ public final class Grid {
             throw new RmaException(
                     ErrorClass.SIZE, "A grid's extents must be at least 1, not " + Arrays.toString(extents));
         }
-        return new Grid(extents.clone(), new boolean[extents.length], 1, false, new int[0]);
+        return new Grid(extents.clone(), new boolean[extents.length], same(extents.length, 1), false, new int[0]);
     }
 
     /**
@@ -68,7 +68,7 @@ public final class Grid {
      */
     public Grid withPeriodic(boolean... periodic) {
         checkOneForEachDimension(periodic.length, "withPeriodic");
-        return new Grid(extents, periodic.clone(), width, corners, ranks);
+        return new Grid(extents, periodic.clone(), widths, corners, ranks);
     }
 
     /**
@@ -80,14 +80,36 @@ public final class Grid {
         if (cells < 1) {
             throw new RmaException(ErrorClass.SIZE, "The halo's width is " + cells + ", but must be at least 1");
         }
-        return new Grid(extents, periodic, cells, corners, ranks);
+        return new Grid(extents, periodic, same(extents.length, cells), corners, ranks);
+    }
+
+    /**
+     * Sets, for each dimension, how many cells the halo reaches beyond a tile. Where that is 0 there is no halo.
+     *
+     * @throws RmaException of class {@code ARG} unless there is one width for each dimension; {@code SIZE} if one is
+     *     negative, or more than a periodic dimension has
+     */
+    public Grid withWidths(int... cells) {
+        int[] copy = cells.clone();
+        checkOneForEachDimension(copy.length, "withWidths");
+        if (Arrays.stream(copy).anyMatch(width -> width < 0)) {
+            throw new RmaException(
+                    ErrorClass.SIZE, "The halo's widths must be at least 0, not " + Arrays.toString(copy));
+        }
+        return new Grid(extents, periodic, copy, corners, ranks);
+    }
+
+    private static int[] same(int dimensions, int width) {
+        int[] widths = new int[dimensions];
+        Arrays.fill(widths, width);
+        return widths;
     }
 
     /**
      * Sets whether cells that lie beyond a tile in several dimensions at once are exchanged, as diagonal terms need.
      */
     public Grid withCorners(boolean on) {
-        return new Grid(extents, periodic, width, on, ranks);
+        return new Grid(extents, periodic, widths, on, ranks);
     }
 
     /**
@@ -106,10 +128,10 @@ public final class Grid {
                         "Dimension " + d + " can be cut into 1 to " + extents[d] + " tiles, not " + counts[d]);
             }
         }
-        return new Grid(extents, periodic, width, corners, counts.clone());
+        return new Grid(extents, periodic, widths, corners, counts.clone());
     }
 
-    private void checkOneForEachDimension(int values, String method) {
+    void checkOneForEachDimension(int values, String method) {
         if (values != extents.length) {
             throw new RmaException(
                     ErrorClass.ARG, method + " takes " + extents.length + " values, one a dimension, not " + values);
@@ -119,7 +141,9 @@ public final class Grid {
     /** Returns all the settings. */
     @Override
     public String toString() {
-        return "grid " + Arrays.toString(extents) + ", periodic " + Arrays.toString(periodic) + ", width " + width
+        boolean even = Arrays.equals(widths, same(widths.length, widths[0]));
+        return "grid " + Arrays.toString(extents) + ", periodic " + Arrays.toString(periodic)
+                + (even ? ", width " + widths[0] : ", widths " + Arrays.toString(widths))
                 + (corners ? ", corners" : "") + (ranks.length > 0 ? ", ranks " + Arrays.toString(ranks) : "");
     }
 }

@@ -1,20 +1,20 @@
 package dev.oriel.halo;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
+import dev.oriel.Op;
 import dev.oriel.RankFailedException;
 import dev.oriel.RmaException;
+import dev.oriel.Window;
 import dev.oriel.array.Shape;
 import dev.oriel.array.ShapedArray;
-import dev.oriel.internal.memory.Lifetime;
+import dev.oriel.halo.Tiling.Span;
+import dev.oriel.internal.kernel.Reduction;
 import dev.oriel.internal.memory.Lifetime.Guard;
-import dev.oriel.internal.window.ApiAccess;
-import dev.oriel.internal.window.WindowEngine;
-import java.lang.foreign.MemorySegment;
+import dev.oriel.internal.memory.UserSegments;
 import java.lang.foreign.ValueLayout;
-import java.util.Arrays;
+import java.nio.file.Path;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,59 +22,60 @@ import org.jspecify.annotations.Nullable;
  *
  * {@snippet :
  * try (Halo halo = Halo.create(world, Grid.of(1024, 1024), JAVA_DOUBLE)) {
- *     ShapedArray field = ShapedArray.allocate(arena, JAVA_DOUBLE, halo.fieldShape());
+ *     ShapedArray field = halo.newField();
  *     halo.exchange(field);
  * }
  * }
  *
- * <p>A field is any array of the halo's {@linkplain #fieldShape shape} and element type, in any memory, and is indexed
- * by the coordinates of the whole grid. One halo serves any number of fields, one at a time. An exchange never writes
- * the tile, the cells beyond an edge that is not periodic, or corners that the grid does not ask for.
+ * <p>A field is any array of the halo's element type, in any memory, that has the bounds of {@link #fieldShape} or
+ * those of a {@linkplain #newField new field}. It is indexed by the coordinates of the whole grid. One halo serves any
+ * number of fields, one exchange at a time. Filling the halo never writes the tile, the cells beyond an edge that is
+ * not periodic, or corners that the grid does not ask for.
  *
- * <p>All ranks make the same exchanges in the same order, but each waits only for its neighbours. Exchanges allocate
- * nothing. One thread at a time may use a halo.
+ * <p>All ranks make the same exchanges in the same order, but each waits only for its neighbours. Warm exchanges
+ * allocate nothing. One thread at a time may use a halo.
  */
 public final class Halo implements AutoCloseable {
-    /*
-     * A rank packs all that a neighbour needs into that neighbour's mailbox and raises one signal. Fields stay private,
-     * so a column crosses between cores as a few full cache lines, and no line of a tile is ever taken from its owner.
-     *
-     * Nothing is acknowledged. Exchanges alternate between two slots, and being neighbours is mutual: a rank that
-     * begins exchange n has received n - 1, which its neighbour sent only after it had unpacked n - 2 from the slot
-     * that is now reused.
-     */
-
-    /** Holds the longest description of a grid and an element type. */
-    private static final int DESCRIPTION_BYTES = 256;
+    private static final int MAX_FIELDS = 64;
 
     private final Communicator comm;
-    private final Lifetime lifetime;
+    private final String description;
+    private final Primitive type;
+    private final Class<?> elementType;
     private final Tiling tiling;
     private final Shape fieldShape;
-    private final Class<?> elementType;
-    private final Link[] links;
+    private final Shape interior;
+    private final List<Shape> rim;
+    private final AlignedFields aligned;
+    private final Route[] plainRoutes;
+    private final Route[] alignedRoutes;
+    private final Exchanger exchanger;
 
-    private long exchanges;
-    private @Nullable MemorySegment begun;
-
-    private Halo(Communicator comm, Grid grid, ValueLayout element) {
-        this.comm = comm;
-        long cellBytes = element.byteSize();
+    private Halo(Rounds rounds, Grid grid, ValueLayout element) {
+        rounds.agree(() -> "a " + Primitive.of(element) + " " + grid);
+        comm = rounds.communicator();
+        type = Primitive.of(element);
         elementType = element.carrier();
+        description = "a " + type + " " + grid;
         tiling = new Tiling(grid, comm.size());
-        fieldShape = tiling.tile(comm.rank(), grid.width);
-        Inbox inbox = new Inbox(tiling, comm.rank(), cellBytes);
-        WindowEngine window = ApiAccess.get().windowsOf(comm).createForExchange("halo", inbox.bytes);
-        lifetime = window.lifetime();
-        links = inbox.mailboxes.keySet().stream()
-                .map(neighbour -> new Link(
-                        window,
-                        neighbour,
-                        new Inbox(tiling, neighbour, cellBytes).from(comm.rank()),
-                        inbox.from(neighbour),
-                        fieldShape,
-                        cellBytes))
-                .toArray(Link[]::new);
+        int rank = comm.rank();
+        fieldShape = tiling.field(rank);
+        interior = tiling.interior(rank);
+        rim = tiling.rim(rank);
+        aligned = new AlignedFields(fieldShape, tiling.tile(rank), type);
+        plainRoutes = routes(tiling, rank, fieldShape, type);
+        alignedRoutes = routes(tiling, rank, aligned.shape(), type);
+        exchanger = Exchanger.create(rounds, "halo", plainRoutes, MAX_FIELDS);
+    }
+
+    /** Being neighbours is mutual on a grid, so the owners of a rank's halo are all that it has. */
+    private static Route[] routes(Tiling tiling, int rank, Shape field, Primitive type) {
+        return tiling.halo(rank).entrySet().stream()
+                .map(from -> new Route(
+                        from.getKey(),
+                        new Boxes(field, tiling.halo(from.getKey()).getOrDefault(rank, List.of()), Span::source, type),
+                        new Boxes(field, from.getValue(), Span::index, type)))
+                .toArray(Route[]::new);
     }
 
     /**
@@ -86,40 +87,7 @@ public final class Halo implements AutoCloseable {
      *     NO_MEM} if there is no room for the messages
      */
     public static Halo create(Communicator comm, Grid grid, ValueLayout element) {
-        String description = element.carrier().getSimpleName() + " " + grid;
-        MemorySegment descriptions = allGather(comm, description);
-        try {
-            checkAgreement(comm, description, descriptions);
-            if (!element.carrier().isPrimitive()) {
-                throw new RmaException(ErrorClass.TYPE, "A field's element must be a primitive, not " + element);
-            }
-            return new Halo(comm, grid, element);
-        } catch (RmaException e) {
-            throw reported(comm, e);
-        }
-    }
-
-    private static RmaException reported(Communicator comm, RmaException error) {
-        comm.errorHandler().handle(comm, null, error);
-        return error;
-    }
-
-    private static MemorySegment allGather(Communicator comm, String description) {
-        byte[] own = Arrays.copyOf(description.getBytes(US_ASCII), DESCRIPTION_BYTES);
-        MemorySegment all = MemorySegment.ofArray(new byte[comm.size() * DESCRIPTION_BYTES]);
-        comm.allGather(MemorySegment.ofArray(own), all);
-        return all;
-    }
-
-    private static void checkAgreement(Communicator comm, String description, MemorySegment all) {
-        for (int rank = 0; rank < comm.size(); rank++) {
-            String other = all.getString((long) rank * DESCRIPTION_BYTES);
-            if (!other.equals(description)) {
-                throw new RmaException(
-                        ErrorClass.NOT_SAME,
-                        "Rank " + comm.rank() + " asks for a " + description + "; rank " + rank + " for a " + other);
-            }
-        }
+        return Rounds.call(comm, rounds -> new Halo(rounds, grid, element));
     }
 
     /**
@@ -130,12 +98,12 @@ public final class Halo implements AutoCloseable {
     public Shape tile(int rank) {
         int size = comm.size();
         if (rank < 0 || rank >= size) {
-            throw reported(
+            throw Rounds.reported(
                     comm,
                     new RmaException(
                             ErrorClass.RANK, "Rank " + rank + " has no tile; the ranks are 0 to " + (size - 1)));
         }
-        return tiling.tile(rank, 0);
+        return tiling.tile(rank);
     }
 
     /** Returns the bounds of this rank's fields: its tile, and the halo's width on every side. */
@@ -143,9 +111,73 @@ public final class Halo implements AutoCloseable {
         return fieldShape;
     }
 
-    /** Fills a field's halo: {@link #begin} and then {@link #finish}. Blocks until the neighbours have begun. */
+    /** Returns into how many tiles each dimension is cut, in a new array. */
+    public int[] cuts() {
+        return tiling.cuts();
+    }
+
+    /**
+     * Returns the rank whose tile lies the given number of tiles from this rank's in each dimension, or {@link
+     * Window#PROC_NULL} if that is beyond an edge that is not periodic.
+     *
+     * @throws RmaException of class {@code ARG} unless there is one number for each dimension
+     */
+    public int neighbour(int... direction) {
+        try {
+            return tiling.neighbour(comm.rank(), direction);
+        } catch (RmaException e) {
+            throw Rounds.reported(comm, e);
+        }
+    }
+
+    /**
+     * Returns the rank that owns a cell, or {@link Window#PROC_NULL} if that is beyond an edge that is not periodic. An
+     * index wraps round a periodic dimension.
+     *
+     * @throws RmaException of class {@code ARG} unless there is one index for each dimension
+     */
+    public int owner(long... cell) {
+        try {
+            return tiling.owner(cell);
+        } catch (RmaException e) {
+            throw Rounds.reported(comm, e);
+        }
+    }
+
+    /**
+     * Returns the cells of this rank's tile from which a stencil of the halo's width stays inside the tile. They can be
+     * computed between {@code begin} and {@link #finish}. The shape is empty if the tile is too narrow.
+     */
+    public Shape interior() {
+        return interior;
+    }
+
+    /** Returns the rest of this rank's tile beside the {@link #interior}: an immutable list of disjoint boxes. */
+    public List<Shape> rim() {
+        return rim;
+    }
+
+    /**
+     * Returns a field of zeros that is aligned for speed, in native memory that the garbage collector frees.
+     *
+     * <p>Its bounds are those of {@link #fieldShape}, with padding in the last dimension that no call of a halo
+     * touches. In every row, the tile's first cell lies on a 64-byte boundary. Rows are a multiple of 64 bytes apart,
+     * but not of 2,048, and successive fields start at different offsets modulo 4,096. All the fields that this method
+     * returns have equal shapes.
+     */
+    public ShapedArray newField() {
+        return aligned.allocate();
+    }
+
+    /** Fills a field's halo: {@code begin} and then {@link #finish}. Blocks until the neighbours have begun. */
     public void exchange(ShapedArray field) {
         begin(field);
+        finish();
+    }
+
+    /** Fills the halos of 1 to 64 fields: {@link #begin(ShapedArray...)} and then {@link #finish}. */
+    public void exchange(ShapedArray... fields) {
+        begin(fields);
         finish();
     }
 
@@ -155,74 +187,155 @@ public final class Halo implements AutoCloseable {
      *
      * @throws RmaException before anything is sent: of class {@code RMA_SYNC} if the last exchange is not finished;
      *     {@code ARG} or {@code TYPE} if the field has another shape or element type; {@code BUFFER} if it is
-     *     read-only; {@code WIN} if the halo is closed
+     *     read-only, closed or confined to another thread; {@code WIN} if the halo is closed
      */
     public void begin(ShapedArray field) {
-        try (Guard _ = lifetime.enter()) {
-            if (begun != null) {
-                throw new RmaException(ErrorClass.RMA_SYNC, "The last exchange has begun, and needs finish() first");
-            }
-            MemorySegment memory = memoryOf(field);
-            send(exchanges + 1, memory);
-            exchanges++;
-            begun = memory;
+        try (Guard _ = exchanger.enter()) {
+            stage(0, field);
+            exchanger.send(1, null);
         } catch (RmaException e) {
-            throw reported(comm, lifetime.explain(e));
-        }
-    }
-
-    private void send(long exchange, MemorySegment memory) {
-        for (Link link : links) {
-            link.pack(exchange, memory);
-        }
-        for (Link link : links) { // apart from packing, since each signal waits for all the stores before it
-            link.send(exchange);
+            throw exchanger.reported(e);
         }
     }
 
     /**
-     * Blocks until the neighbours have begun this exchange, and fills the halo of the field given to {@link #begin}.
+     * As {@link #begin(ShapedArray)} for 1 to 64 fields, with one message for each neighbour. All ranks give the same
+     * fields in the same order. The array is not kept. Shared memory for that many fields is reserved on first need.
      *
-     * @throws RankFailedException if a neighbour has died, left, closed its halo or begun a repair. This halo is then
-     *     closed too, so that the failure reaches every rank that goes on exchanging
-     * @throws RmaException of class {@code RMA_SYNC} if no exchange has begun; {@code WIN} if the halo is closed;
-     *     {@code INTERRUPTED}, after which it can be called again
+     * @throws RmaException before anything is sent: of class {@code ARG} if there is no field or there are more than
+     *     64; {@code NO_MEM} if there is no room for the messages; and as for one field
      */
-    public void finish() {
-        try (Guard _ = lifetime.enter()) {
-            MemorySegment memory = begun;
-            if (memory == null) {
-                throw new RmaException(ErrorClass.RMA_SYNC, "No exchange has begun, so there is none to finish");
+    public void begin(ShapedArray... fields) {
+        try (Guard _ = exchanger.enter()) {
+            if (fields.length < 1 || fields.length > MAX_FIELDS) {
+                throw new RmaException(
+                        ErrorClass.ARG, "An exchange takes 1 to " + MAX_FIELDS + " fields, not " + fields.length);
             }
-            for (Link link : links) {
-                link.receive(exchanges, memory);
+            for (int i = 0; i < fields.length; i++) {
+                stage(i, fields[i]);
             }
-            begun = null;
-        } catch (RmaException met) {
-            RmaException error = lifetime.explain(met);
-            if (error instanceof RankFailedException) {
-                close();
-            }
-            throw reported(comm, error);
+            exchanger.send(fields.length, null);
+        } catch (RmaException e) {
+            throw exchanger.reported(e);
         }
     }
 
-    private MemorySegment memoryOf(ShapedArray field) {
-        if (!field.shape().equals(fieldShape)) {
-            throw new RmaException(ErrorClass.ARG, "The field is " + field + ", but needs the bounds " + fieldShape);
+    /**
+     * Blocks until the neighbours have begun this exchange, and fills the halo of each field given to {@code begin}.
+     *
+     * @throws RankFailedException if a neighbour has died, left, closed its halo or begun a repair. This halo is then
+     *     closed too, so that the failure reaches every rank that goes on exchanging
+     * @throws RmaException of class {@code NOT_SAME}, which closes this halo likewise, if a neighbour has sent another
+     *     number of fields or makes another kind of exchange; {@code RMA_SYNC} if no exchange has begun; {@code BUFFER}
+     *     if a field has been closed; {@code WIN} if the halo is closed; {@code INTERRUPTED}, after which it can be
+     *     called again
+     */
+    public void finish() {
+        exchanger.finish();
+    }
+
+    /**
+     * Combines each halo cell that an exchange would fill into the cell that it stands for, and leaves the halo as it
+     * is. Blocks until the neighbours have called it. A cell takes its copies by rank, and those of one rank in a fixed
+     * order, so the result is the same in every run with the same cuts.
+     *
+     * @throws RmaException of class {@code OP} unless the operation reduces elements of this type; and as {@link
+     *     #begin(ShapedArray...)} and {@link #finish} do. After {@code INTERRUPTED}, {@link #finish} completes the call
+     */
+    public void reverse(ShapedArray field, Op op) {
+        try (Guard _ = exchanger.enter()) {
+            Reduction.check(type.element(), op);
+            stage(0, field);
+            exchanger.send(1, op);
+        } catch (RmaException e) {
+            throw exchanger.reported(e);
+        }
+        finish();
+    }
+
+    /**
+     * Copies every rank's tile of a field into one array on the root. Collective.
+     *
+     * @param whole on the root, an array with the grid's extents whose indices start at 0; ignored on other ranks
+     * @throws RmaException on all ranks: of class {@code ROOT} if there is no such rank; {@code NOT_SAME} if they
+     *     disagree on it; {@code ARG}, {@code TYPE} or {@code BUFFER} if an array has another shape or element type or
+     *     cannot be used, or if the two overlap; {@code WIN} if the halo is closed
+     */
+    public void gather(int root, ShapedArray field, @Nullable ShapedArray whole) {
+        Rounds.run(comm, rounds -> {
+            Gathering gathering = new Gathering(rounds, tiling, type, root, field, whole);
+            rounds.agree(() -> {
+                check(field, false);
+                gathering.checkRootAndWhole();
+                return "a gather to rank " + root + " of " + description;
+            });
+            gathering.run();
+        });
+    }
+
+    /**
+     * Saves the whole of a field, without halos, as a NumPy {@code .npy} file. Collective: each rank writes its tile.
+     * The file is replaced in one step once all of it is on the disk, so it is never seen in part.
+     *
+     * @throws RmaException on all ranks: of class {@code IO} if the file cannot be written; {@code NOT_SAME} if they
+     *     disagree on the path; {@code ARG}, {@code TYPE} or {@code BUFFER} if a field has another shape or element
+     *     type or cannot be used; {@code WIN} if the halo is closed
+     */
+    public void write(Path npy, ShapedArray field) {
+        Rounds.run(comm, rounds -> checkpoint(rounds, npy, field, false).write());
+    }
+
+    /**
+     * Loads this rank's tile of a field from a NumPy {@code .npy} file, and leaves the halo as it is. Collective. The
+     * file has the grid's shape and the element's dtype, in C or Fortran order and in either byte order. Any number of
+     * ranks may have written it.
+     *
+     * @throws RmaException on all ranks, and before any field is changed unless the file fails while it is read: of
+     *     class {@code SIZE} or {@code TYPE} if the file has another shape or dtype; {@code IO} if it is missing,
+     *     truncated or not a {@code .npy} file; and as {@link #write} does
+     */
+    public void read(Path npy, ShapedArray field) {
+        Rounds.run(comm, rounds -> checkpoint(rounds, npy, field, true).read());
+    }
+
+    private Checkpoint checkpoint(Rounds rounds, Path npy, ShapedArray field, boolean reads) {
+        rounds.agree(() -> {
+            check(field, reads);
+            return (reads ? "a read of " : "a write of ") + description + " at "
+                    + npy.toAbsolutePath().normalize();
+        });
+        return new Checkpoint(rounds, tiling, type, npy, field);
+    }
+
+    private void stage(int index, ShapedArray field) {
+        checkShapeAndType(field);
+        boolean padded = field.shape().size() != fieldShape.size();
+        exchanger.stage(index, field.memory(), padded ? alignedRoutes : plainRoutes);
+    }
+
+    private void check(ShapedArray field, boolean written) {
+        exchanger.checkOpen();
+        checkShapeAndType(field);
+        UserSegments.check("field", field.memory(), written);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // a short cut: nearly every field has one of these very objects
+    private void checkShapeAndType(ShapedArray field) {
+        Shape shape = field.shape();
+        Shape padded = aligned.shape();
+        if (shape != padded && shape != fieldShape && !shape.equals(padded) && !shape.equals(fieldShape)) {
+            throw new RmaException(
+                    ErrorClass.ARG,
+                    "The field is " + field + ", but needs the bounds " + fieldShape + ", or newField's " + padded);
         }
         if (field.elementType() != elementType) {
-            throw new RmaException(ErrorClass.TYPE, "The field is " + field + ", but the halo is for " + elementType);
+            throw new RmaException(ErrorClass.TYPE, "The field is " + field + ", but the halo is for " + type);
         }
-        if (field.memory().isReadOnly()) {
-            throw new RmaException(ErrorClass.BUFFER, "The field " + field + " is read-only");
-        }
-        return field.memory();
     }
 
     /** Releases the halo's shared memory, and leaves the fields as they are. Never waits for another rank. */
     @Override
     public void close() {
-        lifetime.close();
+        exchanger.close();
     }
 }

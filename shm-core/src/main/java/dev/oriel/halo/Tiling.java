@@ -2,10 +2,14 @@ package dev.oriel.halo;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
+import dev.oriel.Window;
 import dev.oriel.array.Shape;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** Which rank owns which cells of a grid, and where each rank's halo comes from. Ranks are in row-major order. */
 final class Tiling {
@@ -60,16 +64,112 @@ final class Tiling {
         return (double) cells;
     }
 
-    /** Returns a rank's own cells, and {@code margin} more on every side. */
-    Shape tile(int rank, int margin) {
+    int[] cuts() {
+        return counts.clone();
+    }
+
+    /** Returns all the cells of the grid. */
+    Shape whole() {
+        return Shape.of(grid.extents);
+    }
+
+    /** Returns a rank's own cells. */
+    Shape tile(int rank) {
+        return widened(rank, new int[dimensions]);
+    }
+
+    /** Returns a rank's own cells and its halo. */
+    Shape field(int rank) {
+        return widened(rank, grid.widths);
+    }
+
+    private Shape widened(int rank, int[] margins) {
+        int[] at = coordinates(rank);
         long[] lower = new long[dimensions];
         long[] upper = new long[dimensions];
+        for (int d = 0; d < dimensions; d++) {
+            lower[d] = start(d, at[d]) - margins[d];
+            upper[d] = start(d, at[d] + 1) - 1 + margins[d];
+        }
+        return Shape.between(lower, upper);
+    }
+
+    private int[] coordinates(int rank) {
+        int[] coordinates = new int[dimensions];
         int rest = rank;
         for (int d = dimensions - 1; d >= 0; d--) {
-            lower[d] = start(d, rest % counts[d]) - margin;
-            upper[d] = start(d, rest % counts[d] + 1) - 1 + margin;
+            coordinates[d] = rest % counts[d];
             rest /= counts[d];
         }
+        return coordinates;
+    }
+
+    int neighbour(int rank, int[] direction) {
+        grid.checkOneForEachDimension(direction.length, "neighbour");
+        int[] from = coordinates(rank);
+        int neighbour = 0;
+        for (int d = 0; d < dimensions; d++) {
+            long to = (long) from[d] + direction[d];
+            if (!grid.periodic[d] && (to < 0 || to >= counts[d])) {
+                return Window.PROC_NULL;
+            }
+            neighbour = neighbour * counts[d] + Math.floorMod(to, counts[d]);
+        }
+        return neighbour;
+    }
+
+    int owner(long[] cell) {
+        grid.checkOneForEachDimension(cell.length, "owner");
+        int owner = 0;
+        for (int d = 0; d < dimensions; d++) {
+            long index = Math.floorMod(cell[d], grid.extents[d]);
+            if (!grid.periodic[d] && index != cell[d]) {
+                return Window.PROC_NULL;
+            }
+            owner = owner * counts[d] + coordinateOf(d, index);
+        }
+        return owner;
+    }
+
+    /** Undoes {@link #start}. */
+    private int coordinateOf(int dimension, long index) {
+        long shorter = grid.extents[dimension] / counts[dimension];
+        long longerTiles = grid.extents[dimension] % counts[dimension];
+        return (int) (index < longerTiles * (shorter + 1) ? index / (shorter + 1) : (index - longerTiles) / shorter);
+    }
+
+    /** Returns the cells of a tile that are at least the halo's width from each of its sides. */
+    Shape interior(int rank) {
+        Shape tile = tile(rank);
+        long[] lower = new long[dimensions];
+        long[] upper = new long[dimensions];
+        for (int d = 0; d < dimensions; d++) {
+            lower[d] = Math.min(tile.lower(d) + grid.widths[d], tile.upper(d) + 1);
+            upper[d] = Math.max(tile.upper(d) - grid.widths[d], lower[d] - 1);
+        }
+        return Shape.between(lower, upper);
+    }
+
+    /** Peels two slabs off the tile in each dimension. The first go first, which keeps the most rows whole. */
+    List<Shape> rim(int rank) {
+        Shape interior = interior(rank);
+        Shape rest = tile(rank);
+        List<Shape> slabs = new ArrayList<>();
+        for (int d = 0; d < dimensions; d++) {
+            slabs.add(slab(rest, d, rest.lower(d), interior.lower(d) - 1));
+            slabs.add(slab(rest, d, interior.upper(d) + 1, rest.upper(d)));
+            rest = slab(rest, d, interior.lower(d), interior.upper(d));
+        }
+        slabs.removeIf(slab -> slab.size() == 0);
+        return List.copyOf(slabs);
+    }
+
+    /** Returns a box with other bounds in one dimension. */
+    static Shape slab(Shape box, int dimension, long first, long last) {
+        long[] lower = new long[box.dimensions()];
+        long[] upper = new long[box.dimensions()];
+        Arrays.setAll(lower, d -> d == dimension ? first : box.lower(d));
+        Arrays.setAll(upper, d -> d == dimension ? last : box.upper(d));
         return Shape.between(lower, upper);
     }
 
@@ -79,11 +179,11 @@ final class Tiling {
         return extent / counts[dimension] * coordinate + Math.min(coordinate, extent % counts[dimension]);
     }
 
-    /** Returns the patches of a rank's halo, in the same order whoever asks. */
-    List<Patch> halo(int rank) {
+    /** Returns the patches of a rank's halo by owner, in the same order whoever asks. */
+    SortedMap<Integer, List<Patch>> halo(int rank) {
         List<Patch> patches = new ArrayList<>();
-        collect(tile(rank, 0), 0, List.of(), patches);
-        return patches;
+        collect(tile(rank), 0, List.of(), patches);
+        return patches.stream().collect(Collectors.groupingBy(Patch::owner, TreeMap::new, Collectors.toList()));
     }
 
     private void collect(Shape tile, int owner, List<Span> chosen, List<Patch> patches) {
@@ -108,8 +208,8 @@ final class Tiling {
         long wrap = grid.periodic[dimension] ? grid.extents[dimension] : 0;
         for (long shift : wrap == 0 ? new long[] {0} : new long[] {-wrap, 0, wrap}) {
             for (int coordinate = 0; coordinate < counts[dimension]; coordinate++) {
-                long from = Math.max(start(dimension, coordinate) + shift, start - grid.width);
-                long to = Math.min(start(dimension, coordinate + 1) + shift, end + grid.width);
+                long from = Math.max(start(dimension, coordinate) + shift, start - grid.widths[dimension]);
+                long to = Math.min(start(dimension, coordinate + 1) + shift, end + grid.widths[dimension]);
                 if (from < to) {
                     spans.add(new Span(coordinate, from - shift, from, to - from, from != start));
                 }

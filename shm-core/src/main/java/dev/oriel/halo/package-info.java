@@ -1,6 +1,7 @@
 /**
- * Halo exchange for stencil codes. A {@link dev.oriel.halo.Grid} describes the cells, and a {@link dev.oriel.halo.Halo}
- * gives each rank a tile of them and keeps the cells round that tile up to date.
+ * Halo and ghost exchange for solvers. A {@link dev.oriel.halo.Grid} describes the cells, and a {@link
+ * dev.oriel.halo.Halo} gives each rank a tile of them and keeps the cells round that tile up to date. {@link
+ * dev.oriel.halo.Ghosts} does the same for unstructured meshes and sparse matrices, from lists of indices.
  */
 @NullMarked
 package dev.oriel.halo;

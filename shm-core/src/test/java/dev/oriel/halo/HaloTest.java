@@ -49,10 +49,10 @@ class HaloTest {
 
     @Test
     void cutsCrossTheFewestCellsAndKeepRowsWhole() {
-        assertThat(new Tiling(Grid.of(8, 8), 2).tile(0, 0)).isEqualTo(Shape.of(4, 8));
-        assertThat(new Tiling(Grid.of(8, 16), 2).tile(0, 0)).isEqualTo(Shape.of(8, 8));
-        assertThat(new Tiling(Grid.of(8, 8), 4).tile(0, 0)).isEqualTo(Shape.of(4, 4));
-        assertThat(new Tiling(Grid.of(8, 8, 8), 8).tile(0, 0)).isEqualTo(Shape.of(4, 4, 4));
+        assertThat(new Tiling(Grid.of(8, 8), 2).tile(0)).isEqualTo(Shape.of(4, 8));
+        assertThat(new Tiling(Grid.of(8, 16), 2).tile(0)).isEqualTo(Shape.of(8, 8));
+        assertThat(new Tiling(Grid.of(8, 8), 4).tile(0)).isEqualTo(Shape.of(4, 4));
+        assertThat(new Tiling(Grid.of(8, 8, 8), 8).tile(0)).isEqualTo(Shape.of(4, 4, 4));
     }
 
     @Test

@@ -56,7 +56,8 @@ public final class Reduction {
                 Arithmetic.of(Element.DOUBLE, op).applyAsLong(Arithmetic.doubleBits(a), Arithmetic.doubleBits(b)));
     }
 
-    private static void check(Element element, Op op) {
+    /** Refuses an operation that does not reduce elements of this type. */
+    public static void check(Element element, Op op) {
         if (op == Op.REPLACE || op == Op.NO_OP) {
             throw new RmaException(ErrorClass.OP, op + " is for one-sided calls, not for reductions");
         }

@@ -124,7 +124,9 @@ final class Creation {
         meeting.together(call, () -> {
             file = file != null ? file : SharedFile.open(path);
             WindowHeader.Extent part = header.parts().get(members.rank());
-            file.reserve(part.offset(), flavor == Flavor.DYNAMIC ? RegionTable.HEADER_LENGTH : part.bytes());
+            if (!exchange) { // whose mailboxes are reserved as they are needed
+                file.reserve(part.offset(), flavor == Flavor.DYNAMIC ? RegionTable.HEADER_LENGTH : part.bytes());
+            }
         });
         Lifetime opened = members.lifetime().child(ErrorClass.WIN, "window");
         lifetime = opened;

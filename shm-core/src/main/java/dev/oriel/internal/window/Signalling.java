@@ -10,6 +10,7 @@ import dev.oriel.internal.kernel.Accumulator;
 import dev.oriel.internal.kernel.Transfer;
 import dev.oriel.internal.sync.Signals;
 import dev.oriel.internal.sync.WindowScope;
+import dev.oriel.internal.sys.Memory;
 import dev.oriel.internal.trace.Trace;
 import dev.oriel.internal.trace.TraceEvent;
 import java.lang.foreign.MemorySegment;
@@ -65,6 +66,26 @@ public final class Signalling {
             Part part = Part.of(parts, target);
             raise(part, signalAddress(part, disp, op), disp, value, op);
         }
+    }
+
+    /**
+     * Releases a message that the caller has written into an exchange's mailbox. The signal has one writer, so it needs
+     * neither the gate nor an atomic update. The caller then makes a full fence and calls {@link #wake}.
+     */
+    public void publish(int target, long messageDisp, long bytes, long signalDisp, long value) {
+        Part part = parts[target];
+        if (Trace.ON) {
+            if (bytes > 0) {
+                trace.access(TraceEvent.SIGNALLED_PUT, part, messageDisp, bytes);
+            }
+            trace.access(TraceEvent.ATOMIC_WRITE, part, signalDisp, Long.BYTES);
+        }
+        Memory.putLongRelease(part.address + signalDisp, value); // acquired in Signals.await
+    }
+
+    /** Wakes the target if it sleeps on a signal. */
+    public void wake(int target) {
+        signals.wake(target);
     }
 
     private long signalAddress(Part part, long disp, Op op) {

@@ -19,6 +19,7 @@ import dev.oriel.internal.sync.LockLayout;
 import dev.oriel.internal.sync.ThreadLocks;
 import dev.oriel.internal.sync.WindowOpeners;
 import dev.oriel.internal.sync.WindowScope;
+import dev.oriel.internal.sys.Memory;
 import dev.oriel.internal.trace.Trace;
 import dev.oriel.internal.trace.TraceEvent;
 import dev.oriel.internal.wait.WaitKind;
@@ -131,6 +132,15 @@ public final class WindowEngine implements Lifetime.Owner, Repair.Restartable {
     /** Returns where the operations find a rank's part. */
     public long address(int rank) {
         return Part.of(memory.parts(), rank).address;
+    }
+
+    /** Backs the pages of a range of any rank's part of an exchange with memory, or throws {@code NO_MEM}. */
+    public void reserve(int rank, long disp, long bytes) {
+        long offset = memory.header().parts().get(rank).offset() + disp;
+        long start = offset & -Memory.PAGE_BYTES;
+        try (SharedFile file = SharedFile.open(memory.path())) {
+            file.reserve(start, Memory.alignUp(offset + bytes, Memory.PAGE_BYTES) - start);
+        }
     }
 
     public ActiveTarget active() {

@@ -25,7 +25,15 @@ public final class WindowFactory {
         return guarded(() -> new Creation(meeting, flavor, false).run(bytes, dispUnit, spec, exposed, heap));
     }
 
-    /** Allocates the mailboxes of a collective exchange, in bytes. The label is for people, and opens nothing. */
+    /** Returns the rounds of the communicator, for collective calls that are made of several steps. */
+    public Meeting meeting() {
+        return meeting;
+    }
+
+    /**
+     * Allocates the mailboxes of a collective exchange, in bytes. The label is for people, and opens nothing. The parts
+     * are holes: no byte may be touched before {@link WindowEngine#reserve} has backed it.
+     */
     public WindowEngine createForExchange(String label, long bytes) {
         WindowSpec spec = new WindowSpec(label, 0, false, 1, false, false);
         return guarded(() -> new Creation(meeting, Flavor.ALLOCATE, true).run(bytes, 1, spec, null, heap));

@@ -1,0 +1,50 @@
+package dev.oriel.halo;
+
+import dev.oriel.array.Shape;
+import dev.oriel.array.ShapedArray;
+import dev.oriel.internal.sys.Memory;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+
+/**
+ * Allocates fields that suit vector loops and caches. Each row of the tile starts on a cache line. A CPU picks a cache
+ * set, and guesses whether a load depends on a store, by the low 12 bits of the address; so neither the rows of one
+ * field nor the same cell of several fields should agree in those.
+ */
+final class AlignedFields {
+    private static final int LINE = 64;
+    private static final int BAD_PITCH = 2048;
+    private static final int PERIOD = 4096;
+    /** An odd number of lines visits all 64 offsets, and one near the golden section keeps any few far apart. */
+    private static final int STAGGER = 25 * LINE;
+
+    private final Primitive type;
+    private final Shape shape;
+    /** The bytes of a row that lie before the tile. */
+    private final long lead;
+
+    private int nextOffset;
+
+    AlignedFields(Shape field, Shape tile, Primitive type) {
+        this.type = type;
+        int last = field.dimensions() - 1;
+        long pitch = Memory.alignUp(field.extent(last) * type.bytes(), LINE);
+        if (pitch % BAD_PITCH == 0) {
+            pitch += LINE;
+        }
+        shape = Tiling.slab(field, last, field.lower(last), field.lower(last) + pitch / type.bytes() - 1);
+        lead = (tile.lower(last) - field.lower(last)) * type.bytes();
+    }
+
+    Shape shape() {
+        return shape;
+    }
+
+    ShapedArray allocate() {
+        long bytes = shape.size() * type.bytes();
+        MemorySegment block = Arena.ofAuto().allocate(bytes + PERIOD);
+        long skipped = Math.floorMod(nextOffset - lead - block.address(), PERIOD);
+        nextOffset = (nextOffset + STAGGER) % PERIOD;
+        return ShapedArray.of(block.asSlice(skipped, bytes), type.layout(), shape);
+    }
+}
