@@ -52,8 +52,6 @@ final class Exchanger {
     private long exchange;
     private int count;
     private @Nullable Op reversal;
-    /** The links that are done, so that a finish that is repeated combines nothing twice. */
-    private int received;
     /** Why a field could not be written. The exchange goes on without it, to stay in step. */
     private @Nullable IllegalStateException lost;
 
@@ -129,7 +127,6 @@ final class Exchanger {
         exchange = next;
         count = fieldCount;
         reversal = op;
-        received = 0;
         long signal = signal();
         for (Link link : links) { // apart from packing, so that nothing is sent if any of that fails
             long bytes = fieldCount * (op != null ? link.ghostBytes() : link.ownedBytes());
@@ -163,10 +160,7 @@ final class Exchanger {
             if (count == 0) {
                 throw new RmaException(ErrorClass.RMA_SYNC, "No exchange has begun, so there is none to finish");
             }
-            for (; received < links.length; received++) {
-                await(links[received]);
-                unpack(received);
-            }
+            receive();
             Arrays.fill(fields, 0, count, null);
             count = 0;
             IllegalStateException cause = lost;
@@ -180,6 +174,21 @@ final class Exchanger {
                 close(); // which tells the other neighbours, and they theirs
             }
             throw Rounds.reported(comm, error);
+        }
+    }
+
+    /** Ghosts can be filled twice if a wait fails. Combining cannot be repeated or undone, so it waits for all. */
+    private void receive() {
+        if (reversal != null) {
+            for (Link link : links) {
+                await(link);
+            }
+        }
+        for (int i = 0; i < links.length; i++) {
+            if (reversal == null) {
+                await(links[i]);
+            }
+            unpack(i);
         }
     }
 

@@ -20,7 +20,7 @@ final class Numbering {
         }
     }
 
-    /** Sorts the wanted indices by owner, and otherwise keeps their order. The ghosts lie from {@code firstPlace} on. */
+    /** Groups the wanted indices by owner, and keeps their order. The ghosts lie from {@code firstPlace} on. */
     Requests sort(long[] wanted, int firstPlace) {
         int[] owners = new int[wanted.length];
         int[] counts = new int[starts.length - 1];

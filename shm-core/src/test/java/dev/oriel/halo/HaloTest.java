@@ -1,14 +1,17 @@
 package dev.oriel.halo;
 
+import static dev.oriel.halo.Checks.assertAllocatesNothingOnceWarm;
+import static dev.oriel.halo.Checks.assertRefused;
 import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import com.sun.management.ThreadMXBean;
 import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
+import dev.oriel.Op;
 import dev.oriel.RankFailedException;
 import dev.oriel.RmaException;
 import dev.oriel.array.Shape;
@@ -17,22 +20,19 @@ import dev.oriel.testing.Peer;
 import dev.oriel.testing.Ranks;
 import dev.oriel.testing.Sandbox;
 import java.lang.foreign.Arena;
-import java.lang.management.ManagementFactory;
+import java.lang.foreign.ValueLayout;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.Future;
-import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class HaloTest {
     private static ShapedArray newField(Halo halo) {
         return ShapedArray.allocate(Arena.ofAuto(), JAVA_DOUBLE, halo.fieldShape());
-    }
-
-    private static void assertRefused(ErrorClass errorClass, String words, ThrowingCallable call) {
-        assertThatExceptionOfType(RmaException.class)
-                .isThrownBy(call)
-                .withMessageContaining(words)
-                .extracting(RmaException::errorClass)
-                .isEqualTo(errorClass);
     }
 
     @Test
@@ -43,6 +43,8 @@ class HaloTest {
         assertRefused(ErrorClass.SIZE, "width is 0", () -> Grid.of(4).withWidth(0));
         assertRefused(
                 ErrorClass.SIZE, "only 4 cells", () -> Grid.of(4).withWidth(5).withPeriodic(true));
+        assertRefused(ErrorClass.SIZE, "at least 0, not [1, -1]", () -> Grid.of(4, 4).withWidths(1, -1));
+        assertRefused(ErrorClass.ARG, "withWidths takes 2", () -> Grid.of(4, 4).withWidths(1));
         assertRefused(ErrorClass.ARG, "takes 2 values", () -> Grid.of(4, 4).withPeriodic(true));
         assertRefused(ErrorClass.SIZE, "1 to 4 tiles, not 5", () -> Grid.of(4).withRanks(5));
     }
@@ -62,10 +64,31 @@ class HaloTest {
             boolean odd = comm.rank() == 2;
             assertRefused(ErrorClass.NOT_SAME, "corners", () -> Halo.create(comm, grid.withCorners(odd), JAVA_LONG));
             assertRefused(ErrorClass.NOT_SAME, "long", () -> Halo.create(comm, grid, odd ? JAVA_LONG : JAVA_DOUBLE));
+            Grid flat = odd ? grid.withWidths(1, 0) : grid;
+            assertRefused(ErrorClass.NOT_SAME, "widths [1, 0]", () -> Halo.create(comm, flat, JAVA_LONG));
             assertRefused(ErrorClass.SIZE, "into 3 tiles", () -> Halo.create(comm, Grid.of(2, 2), JAVA_LONG));
             assertRefused(ErrorClass.SIZE, "into 3 tiles", () -> Halo.create(comm, grid.withRanks(2, 2), JAVA_LONG));
             assertRefused(ErrorClass.TYPE, "primitive", () -> Halo.create(comm, grid, ADDRESS));
             Halo.create(comm, grid, JAVA_LONG).close();
+        });
+    }
+
+    @Test
+    void aCreationThatIsInterruptedCanBeRepeated() {
+        Ranks.run(2, comm -> {
+            for (int i = 0; i < 10; i++) {
+                if (comm.rank() == i % 2) {
+                    Thread.currentThread().interrupt();
+                }
+                try {
+                    Halo.create(comm, Grid.of(2), JAVA_LONG).close();
+                    assertThat(Thread.interrupted()).isEqualTo(comm.rank() == i % 2);
+                } catch (RmaException e) {
+                    assertThat(e.errorClass()).isEqualTo(ErrorClass.INTERRUPTED);
+                    assertThat(Thread.interrupted()).isTrue();
+                    Halo.create(comm, Grid.of(2), JAVA_LONG).close();
+                }
+            }
         });
     }
 
@@ -161,20 +184,159 @@ class HaloTest {
     @Test
     void aWarmExchangeAllocatesNothing() {
         Ranks.run(2, comm -> {
-            ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
             Grid grid = Grid.of(6, 6, 6).withPeriodic(true, true, true).withCorners(true);
             try (Halo halo = Halo.create(comm, grid, JAVA_DOUBLE)) {
                 ShapedArray field = newField(halo);
-                long least = Long.MAX_VALUE;
-                for (int batch = 0; batch < 10; batch++) {
-                    long before = threads.getCurrentThreadAllocatedBytes();
-                    for (int step = 0; step < 500; step++) {
-                        halo.exchange(field);
-                    }
-                    least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
-                }
-                assertThat(least).isZero();
+                ShapedArray[] fields = {field, halo.newField(), halo.newField()};
+                assertAllocatesNothingOnceWarm(() -> {
+                    halo.exchange(field);
+                    halo.exchange(fields);
+                    halo.reverse(field, Op.SUM);
+                });
             }
         });
+    }
+
+    @Test
+    void misuseOfTheOtherCallsIsRefusedAndSendsNothing() {
+        Ranks.run(2, comm -> {
+            try (Halo halo = Halo.create(comm, Grid.of(2), JAVA_DOUBLE)) {
+                ShapedArray field = halo.newField();
+                if (comm.rank() == 0) {
+                    ShapedArray other = ShapedArray.of(field.memory(), JAVA_DOUBLE, Shape.of(3));
+                    assertRefused(comm, ErrorClass.ARG, "1 to 64 fields, not 0", () -> halo.exchange());
+                    assertRefused(comm, ErrorClass.ARG, "not 65", () -> halo.exchange(copies(field, 65)));
+                    assertRefused(comm, ErrorClass.ARG, "bounds", () -> halo.exchange(field, other));
+                    assertRefused(comm, ErrorClass.OP, "BAND", () -> halo.reverse(field, Op.BAND));
+                    assertRefused(comm, ErrorClass.OP, "REPLACE", () -> halo.reverse(field, Op.REPLACE));
+                    assertRefused(comm, ErrorClass.ARG, "takes 1 values", () -> halo.neighbour(0, 1));
+                    assertRefused(comm, ErrorClass.ARG, "takes 1 values", () -> halo.owner());
+                }
+                field.setDouble(comm.rank(), 10 + comm.rank());
+                halo.exchange(copies(field, 64));
+                assertThat(field.getDouble(1 - comm.rank())).isEqualTo(11 - comm.rank());
+            }
+        });
+    }
+
+    private static ShapedArray[] copies(ShapedArray field, int count) {
+        return Collections.nCopies(count, field).toArray(ShapedArray[]::new);
+    }
+
+    @Test
+    void aFieldThatIsClosedBeforeFinishLeavesTheHaloInStep() {
+        Ranks.run(2, comm -> {
+            try (Halo halo = Halo.create(comm, Grid.of(2), JAVA_DOUBLE)) {
+                ShapedArray lost;
+                try (Arena arena = Arena.ofConfined()) {
+                    lost = ShapedArray.allocate(arena, JAVA_DOUBLE, halo.fieldShape());
+                    halo.begin(lost);
+                }
+                assertRefused(comm, ErrorClass.BUFFER, "closed", halo::finish);
+                assertRefused(comm, ErrorClass.BUFFER, "closed", () -> halo.begin(lost));
+                halo.exchange(halo.newField());
+            }
+        });
+    }
+
+    @Test
+    void ranksThatDisagreeOnAnExchangeGetAnErrorAndNoData() {
+        Ranks.run(2, comm -> {
+            assertDisagree(comm, "an exchange of 9 fields", (halo, field) -> halo.exchange(copies(field, 9)));
+            assertDisagree(comm, "a reverse exchange with SUM", (halo, field) -> halo.reverse(field, Op.SUM));
+            try (Halo halo = Halo.create(comm, Grid.of(2), JAVA_DOUBLE)) {
+                Op op = comm.rank() == 0 ? Op.MIN : Op.MAX;
+                assertRefused(comm, ErrorClass.NOT_SAME, "MAX", () -> halo.reverse(halo.newField(), op));
+            }
+        });
+    }
+
+    private static void assertDisagree(Communicator comm, String words, BiConsumer<Halo, ShapedArray> ofRankOne) {
+        try (Halo halo = Halo.create(comm, Grid.of(2, 2000).withRanks(2, 1), JAVA_DOUBLE)) {
+            ShapedArray field = halo.newField();
+            field.memory().fill((byte) (1 + comm.rank()));
+            byte[] before = field.memory().toArray(JAVA_BYTE);
+            BiConsumer<Halo, ShapedArray> call = comm.rank() == 1 ? ofRankOne : Halo::exchange;
+            assertRefused(comm, ErrorClass.NOT_SAME, words, () -> call.accept(halo, field));
+            assertThat(field.memory().toArray(JAVA_BYTE)).isEqualTo(before);
+            assertRefused(comm, ErrorClass.WIN, "closed", () -> halo.exchange(field));
+        }
+    }
+
+    @Test
+    void aReverseThatIsInterruptedCombinesEachGhostOnce() {
+        Ranks.run(3, comm -> {
+            try (Halo halo = Halo.create(comm, Grid.of(3), JAVA_DOUBLE)) {
+                ShapedArray field = halo.newField();
+                field.setDouble(1, comm.rank() == 1 ? 0 : 10 + comm.rank());
+                if (comm.rank() == 0) {
+                    halo.reverse(field, Op.SUM);
+                } else if (comm.rank() == 1) {
+                    Thread.currentThread().interrupt();
+                    assertRefused(comm, ErrorClass.INTERRUPTED, "Interrupted", () -> halo.reverse(field, Op.SUM));
+                    assertThat(Thread.interrupted()).isTrue();
+                    assertThat(field.getDouble(1)).isZero();
+                }
+                comm.barrier(); // rank 2 has not begun yet
+                if (comm.rank() == 1) {
+                    halo.finish();
+                    assertThat(field.getDouble(1)).isEqualTo(22);
+                } else if (comm.rank() == 2) {
+                    halo.reverse(field, Op.SUM);
+                }
+            }
+        });
+    }
+
+    @Test
+    void newFieldsAreAlignedAndStaggered() {
+        Ranks.run(1, comm -> {
+            for (ValueLayout element : List.of(JAVA_DOUBLE, JAVA_BYTE)) {
+                for (int columns : new int[] {1, 62, 250, 254, 2042}) {
+                    try (Halo halo = Halo.create(comm, Grid.of(2, columns).withWidths(1, 3), element)) {
+                        checkNewFields(halo, element.byteSize());
+                    }
+                }
+            }
+        });
+    }
+
+    private static void checkNewFields(Halo halo, long cellBytes) {
+        List<ShapedArray> fields = Stream.generate(halo::newField).limit(20).toList();
+        Shape shape = fields.getFirst().shape();
+        assertThat(shape.extent(1) * cellBytes % 64).isZero();
+        assertThat(shape.extent(1) * cellBytes % 2048).isNotZero();
+        assertThat(fields.stream().map(field -> field.memory().address() % 4096)).doesNotHaveDuplicates();
+        for (ShapedArray field : fields) {
+            assertThat(field.shape()).isEqualTo(shape);
+            assertThat((field.memory().address() + shape.offset(0, 0) * cellBytes) % 64).isZero();
+            assertThat(field.memory().toArray(JAVA_BYTE)).isEqualTo(new byte[(int) (shape.size() * cellBytes)]);
+        }
+    }
+
+    @Test
+    void roomForManyFieldsIsReservedOnlyWhenTheyAreSent(@TempDir Path mountPoint) throws Exception {
+        String directory = mountPoint.toString();
+        String mount = "mount -t tmpfs -o size=16m none \"$0\"";
+        Process probe = new ProcessBuilder("sh", "-c", "unshare -rm " + mount, directory).start();
+        assumeTrue(probe.waitFor() == 0, "needs unshare and user namespaces");
+        try (Peer peer = Peer.builder()
+                .prefix("unshare", "-rm", "sh", "-c", mount + " && exec \"$@\"", directory)
+                .environment("ORIEL_DIR", directory)
+                .start()) {
+            peer.run(() -> {
+                try (Communicator comm = Communicator.join("job", 0, 1)) {
+                    Grid huge = Grid.of(1, 1 << 20).withPeriodic(true, false);
+                    assertRefused(comm, ErrorClass.NO_MEM, "reserve", () -> Halo.create(comm, huge, JAVA_DOUBLE));
+                    Halo halo = Halo.create(comm, Grid.of(1, 1 << 16).withPeriodic(true, false), JAVA_DOUBLE);
+                    ShapedArray field = halo.newField(); // its message has 1 MiB
+                    halo.exchange(field);
+                    assertRefused(comm, ErrorClass.NO_MEM, "reserve", () -> halo.exchange(copies(field, 32)));
+                    field.setDouble(0, 5, 42);
+                    halo.exchange(copies(field, 4));
+                    assertThat(field.getDouble(1, 5)).isEqualTo(42);
+                }
+            });
+        }
     }
 }
