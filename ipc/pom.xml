@@ -42,10 +42,19 @@
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
-        <configuration>
-          <!-- Tests look into packages of the core that it does not export. -->
-          <useModulePath>false</useModulePath>
-        </configuration>
+        <executions>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <!-- Tests look into packages of the core that it does not export. -->
+              <useModulePath>false</useModulePath>
+              <compilerArgs combine.children="append">
+                <!-- Chronicle's manifests name jars that Maven keeps elsewhere. -->
+                <arg>-Xlint:-path</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

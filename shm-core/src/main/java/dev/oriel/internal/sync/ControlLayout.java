@@ -15,7 +15,7 @@ import dev.oriel.internal.sys.Memory;
  *        8  long  the generation that its counters belong to
  *       16  long  the fence round in which it calls free
  *       24  int   the tag of its read holds, with bit 16 set       see WindowOpeners
- *       28  int   1 if its fences are out of step                 see EpochFailures
+ *       28  int   not 0 if its fences are out of step             see EpochFailures
  *       32  long[4]  the ranks with which its PSCW is out of step
  *      128  long  the fence round that it has reached
  *      256  int   bell on which it waits in start and await

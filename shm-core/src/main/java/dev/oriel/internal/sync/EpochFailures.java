@@ -15,6 +15,11 @@ import java.util.BitSet;
  * opens the window takes over the marks that concern it.
  */
 public final class EpochFailures {
+    /** The mark of a rank whose own fence failed. */
+    private static final int FAILED = 1;
+    /** The mark of a rank that took over a peer's. */
+    private static final int FOLLOWED = 2;
+
     private final WindowScope scope;
     private final WindowOpeners openers;
     private final int rank;
@@ -35,7 +40,7 @@ public final class EpochFailures {
     public void inherit() {
         for (int peer = 0; peer < openers.size(); peer++) {
             if (hasFailedFence(peer) && !(any && hasFailedFence(rank))) {
-                failFence(openers);
+                                markFence(openers, FOLLOWED);
             }
             if (isOutOfStepWith(peer)) {
                 failPair(openers, peer);
@@ -51,8 +56,12 @@ public final class EpochFailures {
 
     /** Marks this rank's fences, in the given mapping of the control words. */
     public void failFence(WindowOpeners through) {
+        markFence(through, FAILED);
+    }
+
+    private void markFence(WindowOpeners through, int mark) {
         any = true;
-        Memory.getAndSetInt(through.field(rank, ControlLayout.FENCE_FAILED_OFFSET), 1); // acquired in hasFailedFence
+        Memory.getAndSetInt(through.field(rank, ControlLayout.FENCE_FAILED_OFFSET), mark); // acquired in fenceMark
         Memory.getAndAddLong(through.field(ControlLayout.FENCE_FAILURES_OFFSET), 1); // acquired in checkFence
         Bell.wake(through.field(ControlLayout.FENCE_BELL_OFFSET));
     }
@@ -77,10 +86,19 @@ public final class EpochFailures {
             inherit();
         }
         if (any && hasFailedFence(rank)) {
-            BitSet self = new BitSet();
-            self.set(rank);
-            throw scope.cannotFinish(kind, self);
+                        throw scope.cannotFinish(kind, causesOfFailedFence());
         }
+    }
+
+    private BitSet causesOfFailedFence() {
+        BitSet causes = new BitSet();
+        for (int peer = 0; fenceMark(rank) == FOLLOWED && peer < openers.size(); peer++) {
+            causes.set(peer, fenceMark(peer) == FAILED);
+        }
+        if (causes.isEmpty()) {
+            causes.set(rank);
+        }
+        return causes;
     }
 
     /** Throws if this rank is out of step with one of the peers. */
@@ -109,8 +127,13 @@ public final class EpochFailures {
     }
 
     private boolean hasFailedFence(int owner) {
+                return fenceMark(owner) != 0;
+    }
+
+    private int fenceMark(int owner) {
         return scope.isInThisGeneration(owner)
-                && Memory.getIntVolatile(openers.field(owner, ControlLayout.FENCE_FAILED_OFFSET)) != 0;
+                ? Memory.getIntVolatile(openers.field(owner, ControlLayout.FENCE_FAILED_OFFSET))
+                : 0;
     }
 
     private boolean hasFailedPair(int owner, int peer) {
