@@ -31,8 +31,8 @@ public final class Grid {
             if (periodic[d] && widths[d] > extents[d]) {
                 throw new RmaException(
                         ErrorClass.SIZE,
-                        "The halo's width is " + widths[d] + ", but periodic dimension " + d + " has only "
-                                + extents[d] + " cells");
+                        "The halo's width is " + widths[d] + ", but periodic dimension " + d + " has only " + extents[d]
+                                + " cells");
             }
             cells *= extents[d] + 2.0 * widths[d];
         }

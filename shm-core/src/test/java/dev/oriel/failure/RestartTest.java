@@ -97,7 +97,7 @@ class RestartTest extends Scene {
         }
         Window window = openData(first);
         assertRefused(window::fence, ErrorClass.PROC_FAILED, "out of step");
-        
+
         assertBlames(peer::fence, 0, "out of step");
         restore(first, peer.communicator());
         assertFencesMatch(window, peer);

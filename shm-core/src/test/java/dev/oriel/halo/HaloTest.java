@@ -43,7 +43,8 @@ class HaloTest {
         assertRefused(ErrorClass.SIZE, "width is 0", () -> Grid.of(4).withWidth(0));
         assertRefused(
                 ErrorClass.SIZE, "only 4 cells", () -> Grid.of(4).withWidth(5).withPeriodic(true));
-        assertRefused(ErrorClass.SIZE, "at least 0, not [1, -1]", () -> Grid.of(4, 4).withWidths(1, -1));
+        assertRefused(
+                ErrorClass.SIZE, "at least 0, not [1, -1]", () -> Grid.of(4, 4).withWidths(1, -1));
         assertRefused(ErrorClass.ARG, "withWidths takes 2", () -> Grid.of(4, 4).withWidths(1));
         assertRefused(ErrorClass.ARG, "takes 2 values", () -> Grid.of(4, 4).withPeriodic(true));
         assertRefused(ErrorClass.SIZE, "1 to 4 tiles, not 5", () -> Grid.of(4).withRanks(5));
@@ -306,10 +307,12 @@ class HaloTest {
         Shape shape = fields.getFirst().shape();
         assertThat(shape.extent(1) * cellBytes % 64).isZero();
         assertThat(shape.extent(1) * cellBytes % 2048).isNotZero();
-        assertThat(fields.stream().map(field -> field.memory().address() % 4096)).doesNotHaveDuplicates();
+        assertThat(fields.stream().map(field -> field.memory().address() % 4096))
+                .doesNotHaveDuplicates();
         for (ShapedArray field : fields) {
             assertThat(field.shape()).isEqualTo(shape);
-            assertThat((field.memory().address() + shape.offset(0, 0) * cellBytes) % 64).isZero();
+            assertThat((field.memory().address() + shape.offset(0, 0) * cellBytes) % 64)
+                    .isZero();
             assertThat(field.memory().toArray(JAVA_BYTE)).isEqualTo(new byte[(int) (shape.size() * cellBytes)]);
         }
     }

@@ -134,7 +134,8 @@ class SolverCallsModelTest {
         }
 
         void checkExchange(int count) {
-            ShapedArray[] fields = IntStream.range(0, count).mapToObj(this::field).toArray(ShapedArray[]::new);
+            ShapedArray[] fields =
+                    IntStream.range(0, count).mapToObj(this::field).toArray(ShapedArray[]::new);
             List<long[]> expected = Stream.of(fields).map(Model::contents).toList();
             for (long[] cell : ghostsOf(comm.rank())) {
                 int owner = owner(cell);
@@ -182,7 +183,8 @@ class SolverCallsModelTest {
             long[] threes = new long[tile.dimensions()];
             Arrays.fill(threes, 3);
             for (long[] choice : cellsOf(Shape.of(threes))) {
-                int[] direction = Arrays.stream(choice).mapToInt(c -> (int) c - 1).toArray();
+                int[] direction =
+                        Arrays.stream(choice).mapToInt(c -> (int) c - 1).toArray();
                 long[] cell = new long[direction.length];
                 Arrays.setAll(cell, d -> direction[d] > 0 ? tile.upper(d) + 1 : tile.lower(d) + direction[d]);
                 assertThat(halo.neighbour(direction)).as("%s", grid).isEqualTo(owner(cell));
@@ -190,7 +192,8 @@ class SolverCallsModelTest {
         }
 
         void checkInteriorAndRim() {
-            List<Shape> boxes = Stream.concat(Stream.of(halo.interior()), halo.rim().stream()).toList();
+            List<Shape> boxes = Stream.concat(Stream.of(halo.interior()), halo.rim().stream())
+                    .toList();
             assertThat(halo.rim()).isUnmodifiable().allMatch(box -> box.size() > 0);
             assertThat(boxes.stream().mapToLong(Shape::size).sum()).isEqualTo(tile.size());
             for (long[] cell : cellsOf(tile)) {
@@ -198,7 +201,8 @@ class SolverCallsModelTest {
                 boolean inner = IntStream.range(0, cell.length)
                         .allMatch(d -> reach.lower(d) >= tile.lower(d) && reach.upper(d) <= tile.upper(d));
                 assertThat(outside(halo.interior(), cell) == 0).isEqualTo(inner);
-                assertThat(boxes.stream().filter(box -> outside(box, cell) == 0).count()).isOne();
+                assertThat(boxes.stream().filter(box -> outside(box, cell) == 0).count())
+                        .isOne();
             }
         }
     }

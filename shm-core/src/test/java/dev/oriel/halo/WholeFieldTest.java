@@ -46,8 +46,8 @@ class WholeFieldTest {
             "u2", JAVA_CHAR,
             "b1", JAVA_BOOLEAN);
     private static final List<String> NAMES = DTYPES.keySet().stream().sorted().toList();
-    private static final List<Grid> GRIDS =
-            List.of(Grid.of(13), Grid.of(5, 7), Grid.of(3, 4, 5).withRanks(1, 2, 2).withWidths(0, 2, 1));
+    private static final List<Grid> GRIDS = List.of(
+            Grid.of(13), Grid.of(5, 7), Grid.of(3, 4, 5).withRanks(1, 2, 2).withWidths(0, 2, 1));
     private static final String PRELUDE = """
             import numpy as np
             dtypes = ['f8', 'f4', 'i8', 'i4', 'i2', 'i1', 'u2', 'b1']
@@ -126,7 +126,8 @@ class WholeFieldTest {
 
     @Test
     void aLargeFieldIsGatheredAndRestartsOnAnotherNumberOfRanks() throws Exception {
-        String file = Files.writeString(directory.resolve("u.npy"), "an older one").toString();
+        String file =
+                Files.writeString(directory.resolve("u.npy"), "an older one").toString();
         for (int ranks : new int[] {3, 1, 2}) {
             Ranks.run(ranks, comm -> {
                 Grid grid = Grid.of(301, 257);
@@ -141,7 +142,8 @@ class WholeFieldTest {
                     ShapedArray whole = ShapedArray.of(MemorySegment.ofArray(all), JAVA_LONG, Shape.of(301, 257));
                     halo.gather(ranks - 1, field, whole);
                     boolean root = comm.rank() == ranks - 1;
-                    assertThat(IntStream.range(0, all.length).allMatch(n -> all[n] == (root ? n % 101 : 0))).isTrue();
+                    assertThat(IntStream.range(0, all.length).allMatch(n -> all[n] == (root ? n % 101 : 0)))
+                            .isTrue();
                 }
             });
         }
@@ -243,7 +245,8 @@ class WholeFieldTest {
 
     @Test
     void aWriteThatFailsHalfWayLeavesTheOldFileAndNothingElse() throws Exception {
-        String file = Files.writeString(directory.resolve("u.npy"), "an older one").toString();
+        String file =
+                Files.writeString(directory.resolve("u.npy"), "an older one").toString();
         String job = Sandbox.newJobName();
         try (Peer free = Peer.start();
                 Peer limited = Peer.builder()

@@ -83,7 +83,12 @@ final class World {
 
         private void describe(Key key) {
             key.add(fate).add(incarnation).add(onRoster).add(ticket).add(ticketHolder);
-            key.add(generation).add(call).add(step).add(window).add(roundUnfinished).add(late);
+            key.add(generation)
+                    .add(call)
+                    .add(step)
+                    .add(window)
+                    .add(roundUnfinished)
+                    .add(late);
         }
     }
 

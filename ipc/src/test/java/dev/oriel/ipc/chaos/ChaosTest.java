@@ -26,8 +26,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /**
- * Kills, stops, starves, closes and restarts the {@link Teller}s of a {@link Bank} at random. The seed fixes the choices,
- * but not the instructions at which they strike. Properties choose the run:
+ * Kills, stops, starves, closes and restarts the {@link Teller}s of a {@link Bank} at random. The seed fixes the
+ * choices, but not the instructions at which they strike. Properties choose the run:
  *
  * <ul>
  *   <li>{@code chaos.kills}, the number of ranks to kill, and {@code chaos.seed};

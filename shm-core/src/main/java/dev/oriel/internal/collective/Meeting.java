@@ -202,7 +202,9 @@ public final class Meeting implements BarrierScope, Lifetime.Owner {
         job().trace(event, traceScope, -1, round);
     }
 
-    /** Holds a round in which this rank reports an error, in place of a call or of its next round. Returns the error. */
+    /**
+     * Holds a round in which this rank reports an error, in place of a call or of its next round. Returns the error.
+     */
     public RmaException refuse(RuntimeException error, Round round) {
         RmaException refusal = error instanceof RmaException known
                 ? known

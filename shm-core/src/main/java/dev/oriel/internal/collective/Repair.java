@@ -43,8 +43,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Repair {
     /**
-     * Something with counters that must start afresh when its communicator is repaired. One that is made during a repair
-     * may be missed here, so it has to look at the generation once it has become an owner.
+     * Something with counters that must start afresh when its communicator is repaired. One that is made during a
+     * repair may be missed here, so it has to look at the generation once it has become an owner.
      */
     public interface Restartable {
         void restart(Membership repaired);

@@ -1,7 +1,6 @@
 package dev.oriel.internal.inspect;
 
 import dev.oriel.RmaException;
-import dev.oriel.Window;
 import dev.oriel.internal.job.Fate;
 import dev.oriel.internal.job.JobFile;
 import dev.oriel.internal.job.JobFolder;

@@ -17,9 +17,9 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets a process into a job. Each try runs under the {@link JobDirectoryLock} and finds no job, a dead one, or a live one. A try
- * that meets something that is about to end, such as a dying predecessor, gives the lock back and is repeated. A death
- * at any step leaves a state that the next try understands.
+ * Lets a process into a job. Each try runs under the {@link JobDirectoryLock} and finds no job, a dead one, or a live
+ * one. A try that meets something that is about to end, such as a dying predecessor, gives the lock back and is
+ * repeated. A death at any step leaves a state that the next try understands.
  */
 final class Admission implements Runnable {
     /** A process that was killed a moment ago still looks alive. */
@@ -221,7 +221,7 @@ final class Admission implements Runnable {
         Memory.putLong(
                 file.field(rank, JobLayout.PID_OFFSET), ProcessHandle.current().pid());
         Memory.putLong(file.field(rank, JobLayout.ENTERED_OFFSET), System.currentTimeMillis());
-        
+
         job = new Job(request, file, marker, incarnation, created);
         if (incarnation > 1) {
             job.requestSweep(); // no lifeline may have seen how its predecessor ended

@@ -26,7 +26,6 @@ final class Housekeeping {
     private final JobFolder folder;
     private final long sweepDue;
     private volatile @Nullable Runnable sweeper;
-    
 
     Housekeeping(Job job, JobFile file, JobFolder folder) {
         this.job = job;

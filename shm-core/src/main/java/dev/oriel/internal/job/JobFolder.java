@@ -177,7 +177,10 @@ public final class JobFolder {
         } while (!PrivateDirectory.create(path)); // the last job to end removes the user's folder
     }
 
-    /** Creates a file to be {@linkplain #publish published}. The caller holds the directory lock, so an earlier draft is an orphan. */
+    /**
+     * Creates a file to be {@linkplain #publish published}. The caller holds the directory lock, so an earlier draft is
+     * an orphan.
+     */
     public SharedFile createDraft() {
         Path draft = path.resolve(DRAFT);
         SharedFile.delete(draft);
@@ -319,7 +322,10 @@ public final class JobFolder {
         }
     }
 
-    /** Deletes the job's contents, main file first so that a half-deleted job is no job. The caller holds the directory lock. */
+    /**
+     * Deletes the job's contents, main file first so that a half-deleted job is no job. The caller holds the directory
+     * lock.
+     */
     void deleteJob() {
         SharedFile.delete(jobFile());
         deleteAll(NAMED_WINDOW);

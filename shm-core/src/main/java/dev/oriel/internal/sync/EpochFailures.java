@@ -40,7 +40,7 @@ public final class EpochFailures {
     public void inherit() {
         for (int peer = 0; peer < openers.size(); peer++) {
             if (hasFailedFence(peer) && !(any && hasFailedFence(rank))) {
-                                markFence(openers, FOLLOWED);
+                markFence(openers, FOLLOWED);
             }
             if (isOutOfStepWith(peer)) {
                 failPair(openers, peer);
@@ -86,7 +86,7 @@ public final class EpochFailures {
             inherit();
         }
         if (any && hasFailedFence(rank)) {
-                        throw scope.cannotFinish(kind, causesOfFailedFence());
+            throw scope.cannotFinish(kind, causesOfFailedFence());
         }
     }
 
@@ -127,7 +127,7 @@ public final class EpochFailures {
     }
 
     private boolean hasFailedFence(int owner) {
-                return fenceMark(owner) != 0;
+        return fenceMark(owner) != 0;
     }
 
     private int fenceMark(int owner) {

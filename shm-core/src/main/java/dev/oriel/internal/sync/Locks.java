@@ -22,11 +22,10 @@ import java.util.BitSet;
 /**
  * One rank's side of the read-write locks of a window. A lock is named by its address; see {@link LockLayout}.
  *
- * <p>A writer puts its name in the writer word and then looks for readers; a reader counts itself in and then looks at the writer
- * word. Both use atomic instructions, so at least one sees the other, and steps back out. Nobody waits while holding
- * anything, and there is no queue: whoever runs when the lock is free takes it. A ticket or MCS lock would hand it to a
- * waiter that may be descheduled, or dead. {@link FairnessLease}
- * bounds the unfairness.
+ * <p>A writer puts its name in the writer word and then looks for readers; a reader counts itself in and then looks at
+ * the writer word. Both use atomic instructions, so at least one sees the other, and steps back out. Nobody waits while
+ * holding anything, and there is no queue: whoever runs when the lock is free takes it. A ticket or MCS lock would hand
+ * it to a waiter that may be descheduled, or dead. {@link FairnessLease} bounds the unfairness.
  *
  * <p>Every word names its {@link Holder}, so a waiter can repair a death at any instruction: it drops readers that are
  * gone, and a writer that was only trying. A writer that held the lock may have left the data torn; that lock is
@@ -149,7 +148,6 @@ public final class Locks {
     private boolean hasMostReaders(long lock) {
         return Memory.getIntVolatile(LockLayout.readers(lock, rank)) == (readersTag | maxReaders);
     }
-
 
     /** Returns false if this rank has as many readers as it may. */
     private boolean addReader(long lock) {

@@ -25,7 +25,6 @@ public final class ThreadLocks {
     private final long threadBase;
 
     private final ReadHolds readHolds = new ReadHolds();
-    
 
     private final LockQueue readQueue = new LockQueue();
     private final LockQueue writeQueue = new LockQueue();
@@ -58,7 +57,7 @@ public final class ThreadLocks {
         readHolds.count(holds, 1); // the atomic instruction that follows publishes it
         boolean counted = false;
         try {
-            
+
             if (isWriter(lock)) {
                 locks.downgrade(lock);
                 counted = true;

@@ -117,7 +117,8 @@ public final class Descriptor implements AutoCloseable {
     /** Writes all of a buffer, whatever its position. */
     public synchronized void write(long offset, ByteBuffer bytes) {
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment copy = arena.allocate(bytes.capacity()).copyFrom(MemorySegment.ofBuffer(bytes.duplicate().clear()));
+            MemorySegment copy = arena.allocate(bytes.capacity())
+                    .copyFrom(MemorySegment.ofBuffer(bytes.duplicate().clear()));
             long written = Linux.call(Syscall.PWRITE, number, copy.address(), copy.byteSize(), offset, 0, 0);
             checked("write", written >= 0 && written < copy.byteSize() ? Errno.ENOSPC : written);
         }

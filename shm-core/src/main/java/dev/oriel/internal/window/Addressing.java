@@ -82,7 +82,6 @@ public final class Addressing {
         return (regions == null ? part.address : regions.base(part, offset + first, offset + end)) + offset;
     }
 
-
     private RmaException outOfRange(Part part, long disp, long first, long end) {
         String access = "The " + (end - first) + " bytes at displacement " + disp
                 + (first == 0 ? "" : " plus " + first + " bytes");

@@ -75,7 +75,6 @@ final class Epochs {
         started = false;
     }
 
-
     /** Ends the fence and PSCW epochs, as a repair does. Locks stay. */
     void endActiveEpochs() {
         if (started) {

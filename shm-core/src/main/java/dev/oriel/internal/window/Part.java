@@ -64,9 +64,6 @@ final class Part {
         return parts[target];
     }
 
-
-
-
     /** Ends this part's own epoch. What ends one is a full fence. */
     void revokeAccess() {
         access = NO_ACCESS;

@@ -51,12 +51,12 @@ public final class Transfers {
         return address;
     }
 
-
     /** Returns where to load a primitive. */
     public long loadAddress(int target, long disp, int bytes) {
         if (!Trace.ON && Integer.compareUnsigned(target, parts.length) < 0) {
             Part part = parts[target];
-            if (Long.compareUnsigned(disp, part.wordLimit) < 0 && (part.access != Part.NO_ACCESS || epochs.admitsFenced())) {
+            if (Long.compareUnsigned(disp, part.wordLimit) < 0
+                    && (part.access != Part.NO_ACCESS || epochs.admitsFenced())) {
                 return part.address + disp * part.dispUnit;
             }
         }

@@ -61,7 +61,6 @@ public final class WindowEngine implements Lifetime.Owner, Repair.Restartable {
 
     // Used while it closes.
     private @Nullable Mapping closersControl;
-    
 
     WindowEngine(Membership members, Lifetime lifetime, WindowMemory memory, WindowSpec wanted, Kind kind, Heap heap) {
         this.members = members;
