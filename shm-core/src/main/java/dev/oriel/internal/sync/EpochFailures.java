@@ -40,7 +40,7 @@ public final class EpochFailures {
     public void inherit() {
         for (int peer = 0; peer < openers.size(); peer++) {
             if (hasFailedFence(peer) && !(any && hasFailedFence(rank))) {
-                markFence(openers, FOLLOWED);
+                markFence(openers, hasFailedFence(rank) ? fenceMark(rank) : FOLLOWED);
             }
             if (isOutOfStepWith(peer)) {
                 failPair(openers, peer);
