@@ -46,7 +46,9 @@ public final class Derivation {
             if (child != null) {
                 child.lifetime().close();
             }
-            SharedFile.delete(path(members, id));
+            if (!parent.hasDroppedOut()) {
+                SharedFile.delete(path(members, id));
+            }
             throw e;
         }
     }

@@ -226,6 +226,14 @@ public final class Meeting implements BarrierScope, Lifetime.Owner {
         return refusal;
     }
 
+        /**
+     * Returns whether this rank has dropped out of a round that the others may still pass, since it had arrived. They
+     * then need the call's files, and remove them when they miss this rank or have finished with them.
+     */
+    public boolean hasDroppedOut() {
+        return interrupted || lifetime.isClosed();
+    }
+
     /** Runs a local step of a call under way, and then throws on all ranks if it has failed on any. */
     public void together(Call call, Runnable step) {
         try {

@@ -75,7 +75,7 @@ final class Creation {
             return build(path, requests, exposed, heap);
         } catch (RuntimeException | Error e) {
             undo();
-            if (path != null && !mayBeNamed) {
+            if (path != null && !mayBeNamed && !meeting.hasDroppedOut()) {
                 SharedFile.delete(path); // on every rank, since the one that made it may be dead
             }
             throw e;
