@@ -226,7 +226,7 @@ public final class Meeting implements BarrierScope, Lifetime.Owner {
         return refusal;
     }
 
-        /**
+    /**
      * Returns whether this rank has dropped out of a round that the others may still pass, since it had arrived. They
      * then need the call's files, and remove them when they miss this rank or have finished with them.
      */
