@@ -12,6 +12,7 @@
 
   <modules>
     <module>shm-core</module>
+    <module>stencil</module>
     <module>affinity</module>
     <module>ipc</module>
     <module>examples</module>

@@ -19,6 +19,11 @@
     </dependency>
     <dependency>
       <groupId>dev.oriel</groupId>
+      <artifactId>oriel-stencil</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.oriel</groupId>
       <artifactId>oriel-affinity</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -38,6 +38,7 @@
       <fileMode>0644</fileMode>
       <includes>
         <include>dev.oriel:oriel-shm-core</include>
+        <include>dev.oriel:oriel-stencil</include>
         <include>dev.oriel:oriel-affinity</include>
         <include>dev.oriel:oriel-ipc</include>
         <include>net.openhft:*</include>
@@ -63,6 +64,7 @@
       <fileMode>0644</fileMode>
       <excludes>
         <exclude>dev.oriel:oriel-shm-core</exclude>
+        <exclude>dev.oriel:oriel-stencil</exclude>
         <exclude>dev.oriel:oriel-affinity</exclude>
         <exclude>dev.oriel:oriel-ipc</exclude>
         <exclude>net.openhft:*</exclude>

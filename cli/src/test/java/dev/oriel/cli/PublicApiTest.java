@@ -30,6 +30,7 @@ class PublicApiTest {
             "shm-core/dev.oriel.array",
             "shm-core/dev.oriel.halo",
             "shm-core/dev.oriel.launch",
+            "stencil/dev.oriel.stencil",
             "affinity/dev.oriel.affinity",
             "ipc/dev.oriel.ipc",
             "jmh/dev.oriel.jmh");

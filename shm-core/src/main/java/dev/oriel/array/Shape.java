@@ -179,9 +179,10 @@ public final class Shape {
     /** Returns whether the other is a shape with the same bounds. */
     @Override
     public boolean equals(Object other) {
-        return other instanceof Shape shape
-                && Arrays.equals(lowers, shape.lowers)
-                && Arrays.equals(extents, shape.extents);
+        return other == this
+                || (other instanceof Shape shape
+                        && Arrays.equals(lowers, shape.lowers)
+                        && Arrays.equals(extents, shape.extents));
     }
 
     /** Returns a hash code of the bounds. */

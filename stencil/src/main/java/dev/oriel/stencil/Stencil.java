@@ -1,0 +1,152 @@
+package dev.oriel.stencil;
+
+import dev.oriel.ErrorClass;
+import dev.oriel.RmaException;
+import dev.oriel.array.Shape;
+import dev.oriel.array.ShapedArray;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The formula for one cell of a grid, which Oriel turns into vector loops.
+ *
+ * {@snippet :
+ * Stencil.Builder b = Stencil.builder();
+ * Field u = b.field(), v = b.field();
+ * b.set(v, u.at(-1, 0).add(u.at(1, 0)).add(u.at(0, -1)).add(u.at(0, 1)).mul(0.25));
+ * Stencil relax = b.build();
+ *
+ * relax.apply(cells, now, next);
+ * }
+ *
+ * <p>Every right-hand side sees the values from before the call. The results are, bit for bit, those of the same
+ * arithmetic in scalar Java, on any CPU and with or without the Vector API; only which NaN a NaN is may differ.
+ *
+ * <p>Building a stencil is cheap, but it becomes fast only after it has run for a while. So build it once. Several
+ * threads may apply it at the same time.
+ */
+public final class Stencil {
+    private final Formula formula;
+    private final VectorKernels kernels;
+    /** Kept between calls. A thread that finds it taken makes another. */
+    private final AtomicReference<@Nullable Sweep> idle = new AtomicReference<>();
+
+    private Stencil(Formula formula) {
+        this.formula = formula;
+        kernels = new VectorKernels(formula);
+    }
+
+    /** Begins a formula. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /**
+     * Computes the formula at every one of the cells. Once it is warm it allocates nothing.
+     *
+     * @param cells a box in the fields' own coordinates, which may be empty
+     * @param fields an array for each {@link Builder#field()}, in that order. They have one shape, and are all {@code
+     *     double} or all {@code float}. An array may stand for several fields if it is set through one of them at most,
+     *     and is then read only at the cell itself
+     * @throws RmaException before anything is written: of class {@code ARG} for the wrong number of fields or of
+     *     dimensions, or a field of another shape; {@code TYPE}; {@code RMA_RANGE} if a cell or a neighbour that it
+     *     reads lies outside the fields; {@code BUFFER} if a field's memory is closed, another thread's, read-only
+     *     though it is set, or overlaps in any other way than that above. Also {@code BUFFER}, with some cells written,
+     *     if another thread closes the memory during the call
+     */
+    public void apply(Shape cells, ShapedArray... fields) {
+        Sweep sweep = borrow(fields.length);
+        System.arraycopy(fields, 0, sweep.fields(), 0, fields.length); // so that the JIT can do without the array
+        run(sweep, cells);
+    }
+
+    private Sweep borrow(int fields) {
+        if (fields != formula.fieldCount) {
+            throw new RmaException(
+                    ErrorClass.ARG, "The stencil has " + formula.fieldCount + " fields, but was given " + fields);
+        }
+        Sweep sweep = idle.getAndSet(null);
+        return sweep != null ? sweep : new Sweep(formula, kernels);
+    }
+
+    private void run(Sweep sweep, Shape cells) {
+        try {
+            sweep.run(cells);
+        } finally {
+            idle.setRelease(sweep); // acquired in borrow
+        }
+    }
+
+    VectorKernels kernels() {
+        return kernels;
+    }
+
+    /** Collects the fields of a formula, and what is computed from them. It is for one thread. */
+    public static final class Builder {
+        private final List<Expr> results = new ArrayList<>();
+        private final List<Parameter> parameters = new ArrayList<>();
+        private final List<Total> totals = new ArrayList<>();
+        private final BitSet set = new BitSet();
+        private int fields;
+
+        private Builder() {}
+
+        /** Declares the next of the arrays that {@link Stencil#apply} takes. */
+        public Field field() {
+            return new Field(this, fields++);
+        }
+
+        /** Declares a number that can be changed between calls. */
+        public Parameter parameter(double initial) {
+            parameters.add(new Parameter(Expr.parameter(this, parameters.size()), initial));
+            return parameters.getLast();
+        }
+
+        /**
+         * Has the stencil store a value at each cell of a field. The formula may read that field only at the cell
+         * itself.
+         *
+         * @throws RmaException of class {@code ARG} if the field is set already, or is another builder's
+         */
+        public Builder set(Field field, Expr value) {
+            if (field.owner != this || set.get(field.index)) {
+                throw new RmaException(
+                        ErrorClass.ARG,
+                        "Field " + field.index + (field.owner == this ? " is set twice" : " is another builder's"));
+            }
+            results.add(value.into(Operation.STORE, field.index));
+            set.set(field.index);
+            return this;
+        }
+
+        /** Has the stencil add up a value: in a {@code double} that starts at 0, cell by cell in row-major order. */
+        public Total sum(Expr value) {
+            return total(value, Operation.SUM, 0);
+        }
+
+        /** Has the stencil find the greatest of a value, as {@code Math.max} does from negative infinity. */
+        public Total max(Expr value) {
+            return total(value, Operation.MAXIMUM, Double.NEGATIVE_INFINITY);
+        }
+
+        private Total total(Expr value, Operation kind, double ofNoCells) {
+            results.add(value.into(kind, totals.size()));
+            totals.add(new Total(ofNoCells));
+            return totals.getLast();
+        }
+
+        /**
+         * Returns the stencil.
+         *
+         * @throws RmaException of class {@code ARG} if there is no field or no result, offsets differ in number, a
+         *     field that is set is read at another cell, or a field or parameter is another builder's; {@code SIZE}
+         *     past 4,096 distinct operations, operands and results
+         */
+        public Stencil build() {
+            return new Stencil(new Formula(this, fields, results, parameters, totals));
+        }
+    }
+}

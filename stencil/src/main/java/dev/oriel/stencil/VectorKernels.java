@@ -1,0 +1,116 @@
+package dev.oriel.stencil;
+
+import dev.oriel.array.ShapedArray;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The vector kernels of one formula: one for each {@link Variant} that its calls have needed. */
+final class VectorKernels {
+    static final int LEAST_BLOCK = 16;
+    private static final int MOST_BLOCK = 128;
+    /** What beginning a block costs, and what a cell of the plain loops does, in cells of a vector loop. */
+    private static final int BLOCK_COST = 12;
+
+    private static final int PLAIN_COST = 16;
+    /** Only a program that keeps changing which of its fields are arrays gets this far. */
+    private static final int MOST_KERNELS = 64;
+
+    /** Training needs a scratch row as long as the formula's reach along one. */
+    private static final int MOST_REACH = 1 << 20;
+
+    private final Formula formula;
+    private volatile VectorKernel[] kernels = {};
+
+    VectorKernels(Formula formula) {
+        this.formula = formula;
+    }
+
+    /** Returns the kernel for a call, or null if it has to use the plain loops. */
+    @Nullable
+    VectorKernel find(Binding binding) {
+        if (!VectorApi.IS_PRESENT
+                || binding.extent[2] < LEAST_BLOCK
+                || formula.reachBelow[2] + formula.reachAbove[2] > MOST_REACH) {
+            return null;
+        }
+        for (VectorKernel kernel : kernels) {
+            if (kernel.lastColumns == binding.extent[2] && suits(kernel.variant, binding)) {
+                return kernel;
+            }
+        }
+        return findForNewRows(binding);
+    }
+
+    private @Nullable VectorKernel findForNewRows(Binding binding) {
+        int blockCells = blockCells(binding.extent[2], binding.inPlace);
+        for (VectorKernel kernel : kernels) {
+            if (kernel.variant.blockCells() == blockCells && suits(kernel.variant, binding)) {
+                kernel.lastColumns = binding.extent[2];
+                return kernel;
+            }
+        }
+        for (ShapedArray field : binding.fields) {
+            if (field.memory().getClass() != Stage.NATIVE && arrayOf(field.memory(), binding.floats) == null) {
+                return null;
+            }
+        }
+        return add(binding, blockCells);
+    }
+
+    private static boolean suits(Variant variant, Binding binding) {
+        boolean suits = variant.floats() == binding.floats && variant.inPlace() == binding.inPlace;
+        for (int field = 0; suits && field < binding.fields.length; field++) {
+            MemorySegment memory = binding.fields[field].memory();
+            suits = variant.arrays().get(field)
+                    ? arrayOf(memory, binding.floats) != null
+                    : memory.getClass() == Stage.NATIVE;
+        }
+        return suits;
+    }
+
+    /** Returns the array behind a segment, if the cells are its elements. A read-only segment hides it. */
+    static @Nullable Object arrayOf(MemorySegment memory, boolean floats) {
+        Object array = memory.heapBase().orElse(null);
+        boolean fits = floats ? array instanceof float[] : array instanceof double[];
+        return fits && memory.address() % (floats ? Float.BYTES : Double.BYTES) == 0 ? array : null;
+    }
+
+    /** A row's last block overlaps the one before, unless cells must not be computed twice: then a rest is left. */
+    private static int blockCells(long columns, boolean inPlace) {
+        int best = LEAST_BLOCK;
+        long least = Long.MAX_VALUE;
+        for (int cells = LEAST_BLOCK; cells <= Math.min(MOST_BLOCK, columns); cells += LEAST_BLOCK) {
+            long cost = inPlace
+                    ? columns / cells * (cells + BLOCK_COST) + columns % cells * PLAIN_COST
+                    : Math.ceilDiv(columns, cells) * (cells + BLOCK_COST);
+            if (cost <= least) {
+                least = cost;
+                best = cells;
+            }
+        }
+        return best;
+    }
+
+    /** If two threads add the same variant at once, the second kernel is never found. */
+    private synchronized @Nullable VectorKernel add(Binding binding, int blockCells) {
+        if (kernels.length == MOST_KERNELS) {
+            return null;
+        }
+        BitSet arrays = new BitSet();
+        for (int field = 0; field < binding.fields.length; field++) {
+            arrays.set(field, !binding.fields[field].memory().isNative());
+        }
+        VectorKernel[] more = Arrays.copyOf(kernels, kernels.length + 1);
+        more[kernels.length] =
+                new VectorKernel(formula, new Variant(binding.floats, binding.inPlace, arrays, blockCells));
+        kernels = more;
+        return more[more.length - 1];
+    }
+
+    List<VectorKernel> all() {
+        return List.of(kernels);
+    }
+}
