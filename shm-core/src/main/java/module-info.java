@@ -15,6 +15,8 @@ module dev.oriel {
             dev.oriel.affinity;
     exports dev.oriel.internal.memory to
             dev.oriel.ipc;
+    exports dev.oriel.internal.sys to
+            dev.oriel.stencil;
     exports dev.oriel.internal.trace to
             dev.oriel.ipc;
 

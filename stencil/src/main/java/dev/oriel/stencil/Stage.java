@@ -7,13 +7,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * One generated vector loop. It computes blocks: runs of cells in a row, whose length is a constant of the loop.
  *
- * <p>It reaches native memory through a slice that it takes for each block. That is checked like any segment, so a
- * close cannot crash the JVM. But C2 knows the slice's class and length, so it allocates nothing, checks once for the
- * whole block, and owes nothing to the profile that other code has left in the Vector API.
+ * <p>It reaches native memory through a slice that it takes for each block. C2 knows the slice's class and length, so
+ * it allocates nothing, checks once for the whole block, and owes nothing to the profile that other code has left in
+ * the Vector API.
  */
 abstract class Stage {
-    /** The class of segments over native memory. A mapped file's have a subclass. */
-    static final Class<?> NATIVE = MemorySegment.NULL.getClass();
 
     /** How many cells a temporary row holds. */
     static final int TEMPORARY_CELLS = 256;
@@ -22,13 +20,14 @@ abstract class Stage {
 
     /** The arguments of a stage. Positions count cells. */
     static final class Frame {
-        /** For each field, its native segment or its array. */
+        /** For each field, its segment or its array. */
         final @Nullable Object[] memory;
-        /** For each field, where in that the cell with offset 0 lies. */
+        /** For each field, where its first cell lies: an index, an address, or an offset in the segment. */
         final long[] origins;
 
         final double[] parameters;
         MemorySegment temporaries = MemorySegment.NULL;
+        long temporariesAddress;
         long planePitch;
         long rowPitch;
 
@@ -43,6 +42,9 @@ abstract class Stage {
         /** No block begins later than this: the last of a row is moved back to end with it. */
         long lastColumn;
 
+        /** Whether to go through the blocks without computing them, which is a cheap way to make a stage hot. */
+        boolean dry;
+
         Frame(int fields, double[] parameters) {
             memory = new Object[fields];
             origins = new long[fields];
@@ -53,7 +55,19 @@ abstract class Stage {
             long bytes = (long) slots * TEMPORARY_PITCH * Double.BYTES;
             if (temporaries.byteSize() < bytes) {
                 temporaries = Arena.ofAuto().allocate(bytes, 64);
+                temporariesAddress = temporaries.address();
             }
+        }
+
+        /** Has a field's first cell lie at the start of a segment. */
+        void place(int field, MemorySegment cells, Variant variant) {
+            Storage storage = variant.storages().get(field);
+            memory[field] = storage == Storage.ARRAY ? Storage.arrayOf(cells, variant.floats()) : cells;
+            origins[field] = switch (storage) {
+                case ARRAY -> cells.address() / variant.cellBytes();
+                case ADDRESS -> cells.address();
+                case SEGMENT -> 0;
+            };
         }
     }
 

@@ -2,11 +2,13 @@ package dev.oriel.stencil;
 
 import static java.lang.constant.ConstantDescs.CD_Class;
 import static java.lang.constant.ConstantDescs.CD_Object;
+import static java.lang.constant.ConstantDescs.CD_boolean;
 import static java.lang.constant.ConstantDescs.CD_double;
 import static java.lang.constant.ConstantDescs.CD_int;
 import static java.lang.constant.ConstantDescs.CD_long;
 import static java.lang.constant.ConstantDescs.CD_void;
 
+import dev.oriel.internal.sys.Memory;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.Label;
@@ -41,6 +43,7 @@ final class StageGenerator {
     private static final ClassDesc STAGE = ClassDesc.of(Stage.class.getName());
     private static final ClassDesc FRAME = ClassDesc.of(Stage.Frame.class.getName());
     private static final ClassDesc SEGMENT = ClassDesc.of(MemorySegment.class.getName());
+    private static final ClassDesc MEMORY = ClassDesc.of(Memory.class.getName());
     private static final int FRAME_LOCAL = 1;
 
     /** Longer than any method that C2 inlines, so that a stage has the inlining budget to itself. */
@@ -50,9 +53,9 @@ final class StageGenerator {
     private static final class Row {
         long least = Long.MAX_VALUE;
         long most = Long.MIN_VALUE;
-        boolean inArray;
+        Storage storage = Storage.ADDRESS;
         int memory;
-        /** From the offset of a block's first cell to this row's least cell. */
+        /** From the offset of a block's first cell to this row's least cell: in an array's elements, or in bytes. */
         int distance;
         /** The block's slice, or its index in the array. */
         int start;
@@ -125,6 +128,7 @@ final class StageGenerator {
         int rowCount = local(frameField(code, "rows", CD_int), TypeKind.INT);
         int blockCount = local(frameField(code, "blocks", CD_int), TypeKind.INT);
         int blockCells = local(code.loadConstant(variant.blockCells()), TypeKind.INT);
+        int dry = local(frameField(code, "dry", CD_boolean), TypeKind.INT);
         int temporary = local(code.lconst_0(), TypeKind.LONG);
         loop(code, rowCount, 1, _ -> {
             int column = local(code.lload(firstColumn), TypeKind.LONG);
@@ -135,10 +139,13 @@ final class StageGenerator {
                                 ClassDesc.of("java.lang.Math"), "min", MethodTypeDesc.of(CD_long, CD_long, CD_long));
                 int cell = local(code.lload(rowStart).ladd(), TypeKind.LONG);
                 rows.forEach((key, row) -> beginBlock(code, row, key.equals(TEMPORARIES) ? temporary : cell));
+                Label computed = code.newLabel();
+                code.iload(dry).ifne(computed);
                 loop(code, blockCells, lanes, lane -> {
                     laneLocal = lane;
                     stage.forEach(place -> compute(code, place));
                 });
+                code.labelBinding(computed);
                 code.lload(column)
                         .loadConstant((long) variant.blockCells())
                         .ladd()
@@ -185,36 +192,33 @@ final class StageGenerator {
     }
 
     private void locate(CodeBuilder code, RowKey key, Row row) {
-        code.loadConstant(row.least);
         if (key.equals(TEMPORARIES)) {
-            row.distance = local(code, TypeKind.LONG);
-            frameField(code, "temporaries", SEGMENT);
-        } else {
-            frameField(code, "origins", CD_long.arrayType())
-                    .loadConstant(key.field())
-                    .laload()
-                    .ladd();
-            frameField(code, "planePitch", CD_long)
-                    .loadConstant((long) key.plane())
-                    .lmul()
-                    .ladd();
-            frameField(code, "rowPitch", CD_long)
-                    .loadConstant((long) key.row())
-                    .lmul()
-                    .ladd();
-            row.distance = local(code, TypeKind.LONG);
-            row.inArray = variant.arrays().get(key.field());
+            frameField(code, "temporariesAddress", CD_long).loadConstant(row.least * variant.cellBytes());
+            row.distance = local(code.ladd(), TypeKind.LONG);
+            return;
+        }
+        row.storage = variant.storages().get(key.field());
+        frameField(code, "planePitch", CD_long).loadConstant((long) key.plane()).lmul();
+        frameField(code, "rowPitch", CD_long).loadConstant((long) key.row()).lmul();
+        code.ladd().loadConstant(row.least).ladd();
+        code.loadConstant(row.storage == Storage.ARRAY ? 1L : variant.cellBytes())
+                .lmul();
+        frameField(code, "origins", CD_long.arrayType())
+                .loadConstant(key.field())
+                .laload();
+        row.distance = local(code.ladd(), TypeKind.LONG);
+        if (row.storage != Storage.ADDRESS) {
             frameField(code, "memory", CD_Object.arrayType())
                     .loadConstant(key.field())
                     .aaload();
-            code.checkcast(row.inArray ? new VectorCalls(code, variant).arrayType() : SEGMENT);
+            code.checkcast(row.storage == Storage.ARRAY ? new VectorCalls(code, variant).arrayType() : SEGMENT);
+            row.memory = local(code, TypeKind.REFERENCE);
         }
-        row.memory = local(code, TypeKind.REFERENCE);
-        if (!row.inArray) { // always so; but the test tells C2 the exact class
+        if (row.storage == Storage.SEGMENT) { // the test always passes, but tells C2 the exact class
             Label isNative = code.newLabel();
             code.aload(row.memory)
                     .invokevirtual(CD_Object, "getClass", MethodTypeDesc.of(CD_Class))
-                    .getstatic(STAGE, "NATIVE", CD_Class)
+                    .getstatic(ClassDesc.of(Storage.class.getName()), "NATIVE", CD_Class)
                     .if_acmpeq(isNative)
                     .aconst_null()
                     .athrow()
@@ -223,17 +227,20 @@ final class StageGenerator {
     }
 
     private void beginBlock(CodeBuilder code, Row row, int cell) {
-        if (row.inArray) {
+        if (row.storage == Storage.ARRAY) {
             row.start = local(code.lload(cell).lload(row.distance).ladd().l2i(), TypeKind.INT);
             return;
         }
         long cellBytes = variant.cellBytes();
-        code.aload(row.memory)
+        boolean byAddress = row.storage == Storage.ADDRESS;
+        (byAddress ? code.getstatic(MEMORY, "ALL", SEGMENT) : code.aload(row.memory))
                 .lload(cell)
-                .lload(row.distance)
-                .ladd()
                 .loadConstant(cellBytes)
                 .lmul()
+                .lload(row.distance)
+                .ladd()
+                .loadConstant(Memory.ADDRESS)
+                .land()
                 .loadConstant((row.most - row.least + variant.blockCells()) * cellBytes)
                 .invokeinterface(SEGMENT, "asSlice", MethodTypeDesc.of(SEGMENT, CD_long, CD_long));
         row.start = local(code, TypeKind.REFERENCE);
@@ -293,7 +300,7 @@ final class StageGenerator {
         if (!stores) {
             vectors.species();
         }
-        if (row.inArray) {
+        if (row.storage == Storage.ARRAY) {
             code.aload(row.memory).iload(row.start).iload(laneLocal).iadd();
             code.loadConstant((int) (cell - row.least)).iadd();
         } else {
@@ -304,7 +311,7 @@ final class StageGenerator {
                     .lmul();
             code.loadConstant((cell - row.least) * variant.cellBytes()).ladd();
         }
-        vectors.access(row.inArray, stores);
+        vectors.access(row.storage == Storage.ARRAY, stores);
     }
 
     /** Writes {@code for (int i = 0; i < end; i += step)} round a body, which is given the local of {@code i}. */

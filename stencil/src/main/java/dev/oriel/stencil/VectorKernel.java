@@ -19,12 +19,15 @@ final class VectorKernel {
     /** Loading the Vector API costs more than a program gains that computes for less than this. */
     private static final long HEAD_START_NANOS = 20_000_000;
 
-    /** About what makes the JVM ask C2 for a stage. Until then, training takes as much time as the calls do. */
-    private static final int URGENT_RUNS = 1000;
+    /** The JVM asks C2 for a stage after some thousand calls. Most can be dry, and take a fraction of the time. */
+    private static final int DRY_RUNS = 255;
+
+    /** About the rounds that it takes. Until then, training takes as much time as the calls do. */
+    private static final int URGENT_ROUNDS = 32;
     /** After that it mostly waits for the compiler, and takes this fraction. */
     private static final int PATIENT_DIVISOR = 8;
     /** If the compiler has not come by now, it probably never will. */
-    private static final int HOPELESS_RUNS = 50_000;
+    private static final int HOPELESS_ROUNDS = 2000;
 
     private static final int HOPELESS_DIVISOR = 256;
 
@@ -44,7 +47,8 @@ final class VectorKernel {
     // Guarded by trainer.
     private @Nullable Code code;
     private long creditNanos = -HEAD_START_NANOS;
-    private long runs;
+    private long rounds;
+    private Stage.@Nullable Frame scratch;
 
     /** The generated stages, and the coordinates and totals whose temporary rows their caller serves. */
     @SuppressWarnings("ArrayRecordComponent") // never compared
@@ -80,8 +84,8 @@ final class VectorKernel {
             return;
         }
         try {
-            creditNanos +=
-                    plainNanos / (runs < URGENT_RUNS ? 1 : runs < HOPELESS_RUNS ? PATIENT_DIVISOR : HOPELESS_DIVISOR);
+            creditNanos += plainNanos
+                    / (rounds < URGENT_ROUNDS ? 1 : rounds < HOPELESS_ROUNDS ? PATIENT_DIVISOR : HOPELESS_DIVISOR);
             if (creditNanos > 0) {
                 spendCredit();
             }
@@ -91,41 +95,48 @@ final class VectorKernel {
     }
 
     private void spendCredit() {
-        long now = System.nanoTime();
-        long end = now + creditNanos;
-        if (code == null) {
+        long end = System.nanoTime() + creditNanos;
+        if (code == null || scratch == null) {
             code = generate();
+            scratch = scratch(code);
         }
-        long quick = NANOS_PER_RUN
-                + 2 * (code.stages().length * NANOS_PER_STAGE + code.operationsPerBlock() * NANOS_PER_OPERATION);
-        try (Arena confined = Arena.ofConfined()) {
+        do {
+            rounds++;
+            if (runsQuickly(code, scratch)) {
+                ready = code;
+            }
+            creditNanos = end - System.nanoTime();
+        } while (ready == null && creditNanos > 0);
+    }
+
+    /** Makes some dry runs, and times a real one. */
+    private static boolean runsQuickly(Code code, Stage.Frame frame) {
+        for (int run = 0; run <= DRY_RUNS; run++) {
             // A branch that training never takes would be left out, and the first real call would undo the compilation.
-            Stage.Frame[] frames = {scratch(code, confined, 2, 1), scratch(code, Arena.ofAuto(), 1, 2)};
-            do {
-                long start = System.nanoTime();
-                code.run(frames[(int) (runs++ & 1)]);
-                now = System.nanoTime();
-                if (now - start < quick) {
-                    ready = code;
-                }
-            } while (ready == null && (now - end < 0 || runs % 8 != 0));
+            frame.rows = 1 + run % 2;
+            frame.blocks = 2 - run % 2;
+            frame.dry = true;
+            code.run(frame);
         }
-        creditNanos = end - now;
+        frame.dry = false;
+        long start = System.nanoTime();
+        code.run(frame);
+        long blockNanos = code.stages().length * NANOS_PER_STAGE + code.operationsPerBlock() * NANOS_PER_OPERATION;
+        return System.nanoTime() - start < NANOS_PER_RUN + 2 * blockNanos;
     }
 
     /** Returns a frame of two blocks, in which all rows and fields are the same memory. */
-    private Stage.Frame scratch(Code stages, Arena arena, int rows, int blocks) {
+    private Stage.Frame scratch(Code stages) {
         Stage.Frame frame = new Stage.Frame(formula.fieldCount, new double[formula.parameters.length]);
         int cells = 2 * variant.blockCells() + (int) (formula.reachBelow[2] + formula.reachAbove[2]);
-        MemorySegment segment = arena.allocate((long) cells * variant.cellBytes(), 64);
-        Object array = variant.floats() ? new float[cells] : new double[cells];
+        MemorySegment segment = Arena.ofAuto().allocate((long) cells * variant.cellBytes(), 64);
+        MemorySegment array =
+                variant.floats() ? MemorySegment.ofArray(new float[cells]) : MemorySegment.ofArray(new double[cells]);
         for (int field = 0; field < formula.fieldCount; field++) {
-            frame.memory[field] = variant.arrays().get(field) ? array : segment;
-            frame.origins[field] = formula.reachBelow[2];
+            frame.place(field, variant.storages().get(field) == Storage.ARRAY ? array : segment, variant);
         }
         frame.reserveTemporaries(stages.plan().slots);
-        frame.rows = rows;
-        frame.blocks = blocks;
+        frame.rowStart = formula.reachBelow[2];
         frame.lastColumn = variant.blockCells() / 2;
         return frame;
     }

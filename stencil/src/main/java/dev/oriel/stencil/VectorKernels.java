@@ -1,9 +1,7 @@
 package dev.oriel.stencil;
 
 import dev.oriel.array.ShapedArray;
-import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +13,7 @@ final class VectorKernels {
     private static final int BLOCK_COST = 12;
 
     private static final int PLAIN_COST = 16;
-    /** Only a program that keeps changing which of its fields are arrays gets this far. */
+    /** Only a program that keeps changing where its fields lie gets this far. */
     private static final int MOST_KERNELS = 64;
 
     /** Training needs a scratch row as long as the formula's reach along one. */
@@ -53,7 +51,7 @@ final class VectorKernels {
             }
         }
         for (ShapedArray field : binding.fields) {
-            if (field.memory().getClass() != Stage.NATIVE && arrayOf(field.memory(), binding.floats) == null) {
+            if (Storage.of(field.memory(), binding.floats) == null) {
                 return null;
             }
         }
@@ -63,19 +61,9 @@ final class VectorKernels {
     private static boolean suits(Variant variant, Binding binding) {
         boolean suits = variant.floats() == binding.floats && variant.inPlace() == binding.inPlace;
         for (int field = 0; suits && field < binding.fields.length; field++) {
-            MemorySegment memory = binding.fields[field].memory();
-            suits = variant.arrays().get(field)
-                    ? arrayOf(memory, binding.floats) != null
-                    : memory.getClass() == Stage.NATIVE;
+            suits = variant.storages().get(field) == Storage.of(binding.fields[field].memory(), binding.floats);
         }
         return suits;
-    }
-
-    /** Returns the array behind a segment, if the cells are its elements. A read-only segment hides it. */
-    static @Nullable Object arrayOf(MemorySegment memory, boolean floats) {
-        Object array = memory.heapBase().orElse(null);
-        boolean fits = floats ? array instanceof float[] : array instanceof double[];
-        return fits && memory.address() % (floats ? Float.BYTES : Double.BYTES) == 0 ? array : null;
     }
 
     /** A row's last block overlaps the one before, unless cells must not be computed twice: then a rest is left. */
@@ -99,13 +87,12 @@ final class VectorKernels {
         if (kernels.length == MOST_KERNELS) {
             return null;
         }
-        BitSet arrays = new BitSet();
-        for (int field = 0; field < binding.fields.length; field++) {
-            arrays.set(field, !binding.fields[field].memory().isNative());
-        }
+        List<Storage> storages = Arrays.stream(binding.fields)
+                .map(field -> Storage.of(field.memory(), binding.floats))
+                .toList();
         VectorKernel[] more = Arrays.copyOf(kernels, kernels.length + 1);
         more[kernels.length] =
-                new VectorKernel(formula, new Variant(binding.floats, binding.inPlace, arrays, blockCells));
+                new VectorKernel(formula, new Variant(binding.floats, binding.inPlace, storages, blockCells));
         kernels = more;
         return more[more.length - 1];
     }

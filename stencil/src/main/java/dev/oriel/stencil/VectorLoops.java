@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
 import java.util.Arrays;
 
 /** Applies a {@link VectorKernel} to the cells of a call, in pieces whose temporaries stay in the nearest cache. */
@@ -29,10 +30,7 @@ final class VectorLoops {
         Variant variant = kernel.variant;
         VectorKernel.Code code = kernel.code();
         for (int field = 0; field < formula.fieldCount; field++) {
-            MemorySegment memory = binding.fields[field].memory();
-            boolean array = variant.arrays().get(field);
-            frame.memory[field] = array ? VectorKernels.arrayOf(memory, variant.floats()) : memory;
-            frame.origins[field] = array ? memory.address() / variant.cellBytes() : 0;
+            frame.place(field, binding.fields[field].memory(), variant);
         }
         frame.reserveTemporaries(code.plan().slots);
         frame.planePitch = binding.planePitch;
@@ -43,6 +41,7 @@ final class VectorLoops {
                 runPlane(code, variant.blockCells(), plane);
             }
         } finally {
+            Reference.reachabilityFence(frame); // it keeps alive the memory that the stages know by address alone
             Arrays.fill(frame.memory, null);
         }
     }

@@ -56,7 +56,9 @@ class CompiledStencilTest {
     void closingTheMemoryDuringACallThrows() {
         jvm.run(() -> {
             Stencil relax = Formulas.fivePoint();
-            warmUp(relax, fields(Arena.ofAuto(), 2));
+            try (Arena shared = Arena.ofShared()) {
+                warmUp(relax, fields(shared, 2));
+            }
             for (int round = 0; round < 20; round++) {
                 closeUnder(relax);
             }

@@ -62,7 +62,7 @@ final class RandomCase {
     private ShapedArray newField(Arena arena) {
         int size = (int) shape.size() + 1;
         MemorySegment memory = random.nextBoolean()
-                ? arena.allocate(floats ? JAVA_FLOAT : JAVA_DOUBLE, size)
+                ? (random.nextInt(4) == 0 ? Arena.ofAuto() : arena).allocate(floats ? JAVA_FLOAT : JAVA_DOUBLE, size)
                 : floats ? MemorySegment.ofArray(new float[size]) : MemorySegment.ofArray(new double[size]);
         long skipped = (long) random.nextInt(2) * (floats ? Float.BYTES : Double.BYTES);
         return ShapedArray.of(memory.asSlice(skipped), floats ? JAVA_FLOAT : JAVA_DOUBLE, shape);

@@ -28,7 +28,7 @@ class RandomFormulaTest {
     private static int checkCases(int cases) {
         int vectorised = 0;
         for (int seed = 0; seed < cases; seed++) {
-            try (Arena arena = Arena.ofConfined()) {
+            try (Arena arena = seed % 2 == 0 ? Arena.ofConfined() : Arena.ofShared()) {
                 RandomCase random = new RandomCase(seed, arena);
                 random.check();
                 random.stencil.kernels().all().forEach(VectorKernel::skipTraining);

@@ -21,7 +21,7 @@ public final class Memory {
     public static final int LINE_BYTES = 128;
 
     /** These masks change no valid address, but prove to the JIT that it is in range and aligned. */
-    private static final long ADDRESS = (1L << 57) - 1;
+    public static final long ADDRESS = (1L << 57) - 1;
 
     private static final long INT_ADDRESS = ADDRESS & -Integer.BYTES;
     private static final long LONG_ADDRESS = ADDRESS & -Long.BYTES;

@@ -1,4 +1,4 @@
-package dev.oriel.halo;
+package dev.oriel.stencil;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,7 +13,7 @@ import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The 3-D stencil that opens the manual's page. */
+/** The 3-D stencil that opens the manual's page on halos. */
 class StencilProgramTest {
     private static final int EXTENT = 30;
     private static final int STEPS = 100;
