@@ -27,6 +27,13 @@ public final class JobPlan {
     private static final String DIR_OPTION = "-Doriel.dir=";
     private static final Set<String> RESERVED = Set.of(JOB, RANK, SIZE);
 
+    /**
+     * C2 may compile a method before its second loop has run. It then takes the accessors there for cold, and leaves
+     * them as calls for good. Only the JDK's own classes can prevent that with an annotation.
+     */
+    private static final List<String> INLINE_ACCESSORS =
+            List.of("-XX:CompileCommand=quiet", "-XX:CompileCommand=inline,dev.oriel.array.*::*");
+
     private final int size;
     private final String name;
     private final Program program;
@@ -56,6 +63,7 @@ public final class JobPlan {
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.add("--enable-native-access=ALL-UNNAMED");
         command.addAll(Program.VECTOR_OPTIONS);
+        command.addAll(INLINE_ACCESSORS);
         command.addAll(this.program.jvmOptions());
         if (!environment
                 .getOrDefault(Trace.SETTING, System.getenv().getOrDefault(Trace.SETTING, ""))
