@@ -15,7 +15,6 @@
   <properties>
     <!-- Programs have no API to document. -->
     <maven.javadoc.skip>true</maven.javadoc.skip>
-    <test.jvm.flags>--add-modules=jdk.incubator.vector</test.jvm.flags>
   </properties>
 
   <dependencies>
@@ -25,21 +24,13 @@
     </dependency>
     <dependency>
       <groupId>dev.oriel</groupId>
+      <artifactId>oriel-stencil</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.oriel</groupId>
       <artifactId>oriel-shm-core</artifactId>
       <type>test-jar</type>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-compiler-plugin</artifactId>
-        <configuration>
-          <compilerArgs combine.children="append">
-            <arg>--add-modules=jdk.incubator.vector</arg>
-          </compilerArgs>
-        </configuration>
-      </plugin>
-    </plugins>
-  </build>
 </project>

@@ -2,7 +2,9 @@ package dev.oriel.examples;
 
 import dev.oriel.examples.bfs.BreadthFirstSearch;
 import dev.oriel.examples.cache.CacheClients;
+import dev.oriel.examples.cg.ConjugateGradients;
 import dev.oriel.examples.epochs.Epochs;
+import dev.oriel.examples.flow.FlowRoundPlate;
 import dev.oriel.examples.hashtable.CountKeys;
 import dev.oriel.examples.heat.HeatDiffusion;
 import dev.oriel.examples.heat.Hybrid;
@@ -20,6 +22,8 @@ public final class Catalogue {
             // One a line, in the order that users see.
             new Entry("halo", 4, HeatDiffusion::new, "Heat diffusion in 2-D, with one-sided halo exchange"),
             new Entry("hybrid", 4, Hybrid::new, "The same across hosts: Oriel inside each, Open MPI between them"),
+            new Entry("flow", 2, FlowRoundPlate::new, "Lattice-Boltzmann flow round a plate, with checkpoints"),
+            new Entry("cg", 2, ConjugateGradients::new, "Conjugate gradients on a sparse matrix, with ghosts"),
             new Entry("epochs", 4, Epochs::new, "Fence and post-start-complete-wait, for those who know MPI"),
             new Entry("hashtable", 4, CountKeys::new, "A lock-free hash table over all ranks"),
             new Entry("bfs", 4, BreadthFirstSearch::new, "Breadth-first search over a partitioned graph"),

@@ -3,6 +3,7 @@ package dev.oriel.examples.heat;
 import dev.oriel.Communicator;
 import dev.oriel.examples.Example;
 import dev.oriel.examples.Options;
+import dev.oriel.examples.Progress;
 import dev.oriel.examples.UsageException;
 import dev.oriel.launch.Launcher;
 import java.io.IOException;

@@ -6,7 +6,7 @@ import dev.oriel.array.Shape;
 import dev.oriel.array.ShapedArray;
 import dev.oriel.examples.Options;
 import dev.oriel.examples.UsageException;
-import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -68,20 +68,19 @@ record Plate(int rows, int columns, int steps) {
         }
     }
 
-    /** Solves the whole problem in this process, with no exchange and no vectors. */
-    ShapedArray solveAlone(Arena arena) {
+    /** Solves the whole problem in this process, with no exchange and no stencil. */
+    ShapedArray solveAlone() {
         Shape whole = Shape.of(rows, columns);
-        ShapedArray[] fields = {
-            ShapedArray.allocate(arena, JAVA_DOUBLE, withHalo(whole)),
-            ShapedArray.allocate(arena, JAVA_DOUBLE, withHalo(whole))
-        };
-        heat(fields[0], whole);
+        Shape shape = withHalo(whole);
+        double[][] cells = new double[2][(int) shape.size()];
+        heat(ShapedArray.of(MemorySegment.ofArray(cells[0]), JAVA_DOUBLE, shape), whole);
         for (int step = 0; step < steps; step++) {
-            for (long i = 0; i < rows; i++) {
-                Stencil.stepCells(fields[step % 2], fields[1 - step % 2], i, 0, columns);
+            for (int i = 0; i < rows; i++) {
+                int start = (int) shape.offset(i, 0);
+                TimeStep.byHand(cells[step % 2], cells[1 - step % 2], start, start + columns, columns + 2);
             }
         }
-        return fields[steps % 2];
+        return ShapedArray.of(MemorySegment.ofArray(cells[steps % 2]), JAVA_DOUBLE, shape);
     }
 
     /** Throws unless a tile has the very bits that {@link #solveAlone} gave. */

@@ -8,7 +8,7 @@ import dev.oriel.array.Shape;
 import dev.oriel.array.ShapedArray;
 import dev.oriel.halo.Grid;
 import dev.oriel.halo.Halo;
-import java.lang.foreign.Arena;
+import dev.oriel.stencil.Stencil;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -20,6 +20,7 @@ final class Slab implements AutoCloseable {
     private final Halo halo;
     private final Window window;
     private final int rank;
+    private final Stencil timeStep = TimeStep.stencil();
 
     // By rank, with the plate's row numbers.
     private final Shape[] tiles;
@@ -63,16 +64,14 @@ final class Slab implements AutoCloseable {
 
     void finishExchangeAndStep(int field) {
         halo.finish();
-        Stencil.step(fields[rank][field], fields[rank][1 - field], tiles[rank]);
+        timeStep.apply(tiles[rank], fields[rank][field], fields[rank][1 - field]);
     }
 
     /** Compares every rank's strip, in place, with a one-process run. */
     void check() {
-        try (Arena arena = Arena.ofConfined()) {
-            ShapedArray expected = plate.solveAlone(arena);
-            for (int owner = 0; owner < tiles.length; owner++) {
-                Plate.check(fields[owner][plate.steps() % 2], tiles[owner], expected);
-            }
+        ShapedArray expected = plate.solveAlone();
+        for (int owner = 0; owner < tiles.length; owner++) {
+            Plate.check(fields[owner][plate.steps() % 2], tiles[owner], expected);
         }
     }
 

@@ -9,7 +9,6 @@ import dev.oriel.examples.Examples;
 import dev.oriel.examples.Examples.WithOneTwoAndFiveRanks;
 import dev.oriel.examples.UsageException;
 import java.awt.image.BufferedImage;
-import java.lang.foreign.Arena;
 import java.nio.file.Path;
 import javax.imageio.ImageIO;
 import org.junit.jupiter.api.Test;
@@ -52,9 +51,9 @@ class HeatDiffusionTest {
     @Test
     void theCheckSeesOneBit() {
         Plate plate = new Plate(5, 5, 3);
-        ShapedArray spoiled = plate.solveAlone(Arena.ofAuto());
+        ShapedArray spoiled = plate.solveAlone();
         spoiled.setDouble(4, 2, Math.nextUp(spoiled.getDouble(4, 2)));
-        assertThatThrownBy(() -> Plate.check(spoiled, Shape.of(5, 5), plate.solveAlone(Arena.ofAuto())))
+        assertThatThrownBy(() -> Plate.check(spoiled, Shape.of(5, 5), plate.solveAlone()))
                 .hasMessageContaining("Cell (4, 2)");
     }
 

@@ -1,14 +1,15 @@
-package dev.oriel.examples.heat;
+package dev.oriel.examples;
 
 import java.util.function.IntConsumer;
 
 /** Runs the time steps, and reports on each tenth of them. */
-final class Progress {
+public final class Progress {
     private static final int STAGES = 10;
 
     private Progress() {}
 
-    static void run(int steps, boolean reports, IntConsumer step) {
+    /** Calls {@code step} with each step's number, and prints the times if {@code reports}. */
+    public static void run(int steps, boolean reports, IntConsumer step) {
         int stages = Math.min(STAGES, steps);
         double totalMicros = 0;
         double bestMicros = Double.POSITIVE_INFINITY;
