@@ -24,6 +24,11 @@
     </dependency>
     <dependency>
       <groupId>dev.oriel</groupId>
+      <artifactId>oriel-stencil</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.oriel</groupId>
       <artifactId>oriel-affinity</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -77,11 +82,6 @@
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
-        <configuration>
-          <compilerArgs combine.children="append">
-            <arg>--add-modules=jdk.incubator.vector</arg>
-          </compilerArgs>
-        </configuration>
         <executions>
           <execution>
             <id>default-compile</id>

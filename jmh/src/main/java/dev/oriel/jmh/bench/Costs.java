@@ -59,12 +59,10 @@ final class Costs {
 
     /** Returns the median of several starts, which passes over the first: that one may have classes to archive. */
     static double startMillis(Path lib) throws IOException {
-        String oriel = lib.resolveSibling("bin/oriel").toString();
-        String jar = lib.resolve("bench/oriel-jmh.jar").toString();
         List<Long> times = new ArrayList<>();
         while (times.size() < STARTS) {
             long start = System.currentTimeMillis();
-            String output = Programs.output(oriel, "run", "-n", "2", "-cp", jar, FirstBarrier.class.getName());
+            String output = Programs.runTwoRanks(lib, FirstBarrier.class);
             times.add(Long.parseLong(output.lines().toList().getLast()) - start);
         }
         return Figure.median(times, Long::doubleValue);

@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 final class OpenMpi implements AutoCloseable {
     static final String INSTALL = "sudo apt-get install openmpi-bin libopenmpi-dev";
 
+    /** The first includes the others. */
+    private static final List<String> SOURCES = List.of("peer.c", "solvers.c");
+
     private final String version;
     private final Path program;
     private List<String> command = List.of();
@@ -33,9 +36,13 @@ final class OpenMpi implements AutoCloseable {
         }
         Path folder = Files.createTempDirectory("oriel-bench");
         program = folder.resolve("peer");
-        Path source = folder.resolve("peer.c");
-        try (InputStream in = Objects.requireNonNull(OpenMpi.class.getResourceAsStream("peer.c"))) {
-            Files.copy(in, source);
+        Path source = folder.resolve(SOURCES.getFirst());
+        try {
+            for (String name : SOURCES) {
+                try (InputStream in = Objects.requireNonNull(OpenMpi.class.getResourceAsStream(name))) {
+                    Files.copy(in, folder.resolve(name));
+                }
+            }
             Programs.output("mpicc", "-O3", "-march=native", "-pthread", source.toString(), "-o", program.toString());
         } catch (IOException e) {
             Programs.deleteTree(folder);
@@ -47,16 +54,28 @@ final class OpenMpi implements AutoCloseable {
         return "Open MPI " + version.substring(version.lastIndexOf(' ') + 1);
     }
 
+    /** Times {@code mpirun} from its start to its end, round a given number of steps. */
+    Sample sampleWholeProgram(Row row, String work, int steps) throws IOException {
+        stop();
+        long start = System.nanoTime();
+        request(row, work, 1, 0, steps);
+        stop();
+        return Sample.since(start);
+    }
+
     List<Sample> sample(Row row, String work, Effort effort) throws IOException {
+        return request(row, work, effort.samples(), effort.sampleMillis(), 0);
+    }
+
+    private List<Sample> request(Row row, String work, int count, int millis, int steps) throws IOException {
         Process process = started(row);
         int workers = row.cast() == Cast.SOLO ? 1 : row.ranks();
         Writer requests = process.outputWriter(StandardCharsets.UTF_8);
-        requests.write(
-                "%s %s %s %s %s\n".formatted(work, row.bytes(), workers, effort.samples(), effort.sampleMillis()));
+        requests.write("%s %s %s %s %s %s\n".formatted(work, row.bytes(), workers, count, millis, steps));
         requests.flush();
         BufferedReader answers = process.inputReader(StandardCharsets.UTF_8);
         List<Sample> samples = new ArrayList<>();
-        while (samples.size() < effort.samples()) {
+        while (samples.size() < count) {
             String line = answers.readLine();
             if (line == null) {
                 throw new IOException("Open MPI has failed on the row " + row.name());

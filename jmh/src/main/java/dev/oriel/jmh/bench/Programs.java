@@ -4,7 +4,9 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** Runs other programs, and tidies up after them. */
@@ -20,6 +22,15 @@ final class Programs {
             throw new IOException(command[0] + " has failed: " + output);
         }
         return output;
+    }
+
+    /** Runs a class of the benchmarks with {@code oriel run}, and returns what it has printed. */
+    static String runTwoRanks(Path lib, Class<?> main, String... options) throws IOException {
+        List<String> command =
+                new ArrayList<>(List.of(lib.resolveSibling("bin/oriel").toString(), "run", "-n", "2"));
+        command.addAll(List.of(options));
+        command.addAll(List.of("-cp", lib.resolve("bench/oriel-jmh.jar").toString(), main.getName()));
+        return output(command.toArray(String[]::new));
     }
 
     static void deleteTree(Path folder) throws IOException {

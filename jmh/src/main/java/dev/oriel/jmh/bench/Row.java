@@ -39,10 +39,18 @@ record Row(
         /** A pair whose steps are also timed one by one. */
         ROUND_TRIP,
         /** Any number of unpinned ranks. */
-        CROWD;
+        CROWD,
+        /** Two pinned ranks, timed from the command that starts them until it ends. */
+        WHOLE_PROGRAM,
+        /** One pinned rank in each of several JVMs, of which the slowest counts. */
+        SLOWEST_JVM;
 
         boolean paired() {
             return this == PAIR || this == ROUND_TRIP;
+        }
+
+        boolean needsFreshJvms() {
+            return this == WHOLE_PROGRAM || this == SLOWEST_JVM;
         }
     }
 

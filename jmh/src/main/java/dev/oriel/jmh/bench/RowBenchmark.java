@@ -36,7 +36,7 @@ public class RowBenchmark {
     private static final int BATCHES_PER_SAMPLE = 5;
     private static final int TIMED_TRIPS = 10_000;
     private static final long WARM_UP_BATCH_NANOS = 100_000;
-    private static final int MAX_WARM_UP_SPELLS = 60;
+    private static final int MAX_WARM_UP_SPELLS = 200;
 
     @Param("put-8b")
     String row = "";

@@ -3,7 +3,9 @@ package dev.oriel.jmh.bench;
 import static dev.oriel.jmh.bench.Row.Cast.CROWD;
 import static dev.oriel.jmh.bench.Row.Cast.PAIR;
 import static dev.oriel.jmh.bench.Row.Cast.ROUND_TRIP;
+import static dev.oriel.jmh.bench.Row.Cast.SLOWEST_JVM;
 import static dev.oriel.jmh.bench.Row.Cast.SOLO;
+import static dev.oriel.jmh.bench.Row.Cast.WHOLE_PROGRAM;
 
 import dev.oriel.LockType;
 import dev.oriel.jmh.Workload;
@@ -39,6 +41,7 @@ final class Rows {
         all.threadLocks();
         all.channels();
         all.halos();
+        all.solvers();
         all.memory();
         all.sweeps();
         all.scaling();
@@ -111,13 +114,49 @@ final class Rows {
     }
 
     private void halos() {
-        long large = (long) Halos.LARGE * Halos.LARGE * Double.BYTES;
-        long small = (long) Halos.SMALL * Halos.SMALL * Double.BYTES;
-        add("halo-step", "halo step, 512² per rank", large, PAIR, Halos::step, mpi("halo_step", 1.1));
+        long tile = doubles(Halos.SIDE * Halos.SIDE);
         Function<Rig, Workload> byRows = rig -> Halos.exchange(rig, false);
-        add("halo-rows", "halo exchange, 64², rows", small, PAIR, byRows, mpi("halo_rows", 0.5));
+        add("halo-rows", "halo exchange, 64², rows", tile, PAIR, byRows, mpi("halo_rows", 0.7));
         Function<Rig, Workload> byColumns = rig -> Halos.exchange(rig, true);
-        add("halo-columns", "halo exchange, 64², columns", small, PAIR, byColumns, mpi("halo_columns", 0.5));
+        add("halo-columns", "halo exchange, 64², columns", tile, PAIR, byColumns, mpi("halo_columns", 0.5));
+        add(
+                "ghosts",
+                "exchange of 1,000 scattered ghosts",
+                doubles(Halos.GHOSTS),
+                PAIR,
+                Halos::ghosts,
+                mpi("ghosts", 0.7));
+    }
+
+    private void solvers() {
+        fivePoint("halo-step-small", "five-point step, 64² per rank", 64, 0.9);
+        fivePoint("halo-step", "five-point step, 512² per rank", 512, 1.0);
+        fivePoint("halo-step-large", "five-point step, 4,096² per rank", 4096, 1.0);
+        Function<Rig, Workload> cube = rig -> Solvers.jacobi(rig, 96, true);
+        add("halo-step-3d", "seven-point step, 96³ per rank", doubles(96 * 96 * 96), PAIR, cube, mpi("cube_step", 1.0));
+        lattice("lattice-small", "D2Q9 step, 64² per rank", 64, PAIR, 0.6);
+        lattice("lattice-large", "D2Q9 step, 512² per rank", 512, PAIR, 0.6);
+        lattice("lattice-cold", "D2Q9, 256², 10,000 steps from the start", Solvers.COLD_SIDE, WHOLE_PROGRAM, 0.8);
+        Rival arrays = new JvmRival("double[]", _ -> HandWrittenLoops.arrays(), 2.0);
+        add(
+                "accessors",
+                "accessor loop, slowest of ten JVMs",
+                0,
+                SLOWEST_JVM,
+                _ -> HandWrittenLoops.accessors(),
+                arrays);
+    }
+
+    private void fivePoint(String name, String title, int side, double target) {
+        add(name, title, doubles(side * side), PAIR, rig -> Solvers.jacobi(rig, side, false), mpi("halo_step", target));
+    }
+
+    private void lattice(String name, String title, int side, Cast cast, double target) {
+        add(name, title, doubles(side * side), cast, rig -> Solvers.lattice(rig, side), mpi("lattice_step", target));
+    }
+
+    private static long doubles(int count) {
+        return (long) count * Double.BYTES;
     }
 
     private void memory() {
@@ -168,7 +207,7 @@ final class Rows {
     }
 
     private void add(String name, String title, long bytes, Cast cast, Function<Rig, Workload> work, Rival... rivals) {
-        int ranks = cast == CROWD ? CROWD_RANKS : 2;
+        int ranks = cast == CROWD ? CROWD_RANKS : cast == SLOWEST_JVM ? 1 : 2;
         rows.add(new Row(Section.MAIN, name, title, "", bytes, cast, ranks, work, List.of(rivals)));
     }
 

@@ -15,6 +15,11 @@ record Sample(
         return new Sample(nanos, lineBefore, lineAfter, Double.NaN, Double.NaN, Double.NaN, Double.NaN);
     }
 
+    /** Returns a sample of one step, which began at that {@link System#nanoTime} and has just ended. */
+    static Sample since(long startNanos) {
+        return of((double) (System.nanoTime() - startNanos), Double.NaN, Double.NaN);
+    }
+
     /** Returns whether a cache line took about this long both before and after the sample. */
     boolean takenAt(double lineNanos) {
         return alike(lineBefore, lineNanos) && alike(lineAfter, lineNanos);

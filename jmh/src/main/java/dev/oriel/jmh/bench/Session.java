@@ -13,6 +13,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 final class Session implements AutoCloseable {
     /** How often a rival is measured again, in the hope that the host returns to a state that Oriel was in. */
     private static final int RETRIES = 3;
+
+    private static final int JVMS_FOR_SLOWEST = 10;
 
     private final Request request;
     private final Path aeron;
@@ -63,6 +67,9 @@ final class Session implements AutoCloseable {
         Map<Rival, List<Sample>> theirs = new LinkedHashMap<>();
         row.rivals().stream().filter(this::isPresent).forEach(rival -> theirs.put(rival, new ArrayList<>()));
         List<Jvm> jvms = row.section() == Section.MAIN ? request.jvms() : List.of(Jvm.ORDINARY);
+        if (row.cast().needsFreshJvms()) {
+            jvms = jvms.stream().filter(Jvm.FRESH::equals).toList();
+        }
         if (row.cast() != Cast.CROWD) {
             Jobs.dismissCrowds();
         }
@@ -107,7 +114,19 @@ final class Session implements AutoCloseable {
     }
 
     private List<Sample> sampleOriel(Row row, Jvm jvm, Effort effort) throws IOException {
-        if (jvm == Jvm.ORDINARY && !toured) {
+        if (row.cast() == Cast.WHOLE_PROGRAM) {
+            long start = System.nanoTime();
+            Programs.runTwoRanks(request.lib(), Solvers.ColdLattice.class, "--bind-to", "core");
+            return List.of(Sample.since(start));
+        } else if (row.cast() == Cast.SLOWEST_JVM) {
+            List<List<Sample>> jvms = new ArrayList<>();
+            while (jvms.size() < JVMS_FOR_SLOWEST) {
+                jvms.add(Jmh.sample(row, RowBenchmark.ORIEL, jvm, effort, List.of()));
+            }
+            return Collections.max(
+                    jvms,
+                    Comparator.comparingDouble(samples -> Figure.of(samples).nanos()));
+        } else if (jvm == Jvm.ORDINARY && !toured) {
             toured = true;
             BenchmarkJob job = Jobs.shared(Cast.PAIR, 2);
             job.load(comm -> Rig.build(comm, Tour::new));
@@ -119,7 +138,9 @@ final class Session implements AutoCloseable {
 
     private List<Sample> sample(Row row, Rival rival, Effort effort) throws IOException {
         if (rival instanceof MpiRival c && mpi != null) {
-            return mpi.sample(row, c.work(), effort);
+            return row.cast() == Cast.WHOLE_PROGRAM
+                    ? List.of(mpi.sampleWholeProgram(row, c.work(), Solvers.COLD_STEPS))
+                    : mpi.sample(row, c.work(), effort);
         }
         // The boot class path comes first, so Aeron finds the Agrona that it brings and not the one that Oriel uses.
         List<String> options = isAeron(rival)

@@ -1,8 +1,10 @@
 /*
  * The rows of `oriel bench` on MPI. The arguments, if any, are the CPU of each rank.
  *
- * Rank 0 reads requests, one a line:      WORK BYTES WORKERS SAMPLES MILLISECONDS
+ * Rank 0 reads requests, one a line:      WORK BYTES WORKERS SAMPLES MILLISECONDS STEPS
  * and answers each with SAMPLES lines:    sample NANOS_PER_STEP LINE_NANOS_BEFORE LINE_NANOS_AFTER
+ *
+ * If STEPS is 0, a warm-up finds how many steps fill a sample. Otherwise there is none.
  *
  * Either all ranks work, or rank 0 alone. A rank with nothing to do sleeps on a semaphore and not in MPI, which would
  * spin and take a core from whoever is measured next. The program ends when its input does.
@@ -22,7 +24,7 @@ enum { PAGE = 4096, MAX_RANKS = 256, BURST = 64, COLUMN = 256, STRIDE = COLUMN +
 typedef struct {
     char work[32];
     long bytes;
-    int workers, samples, millis;
+    int workers, samples, millis, steps;
 } Request;
 
 static struct {
@@ -60,6 +62,8 @@ static void burst(int64_t steps) {
         MPI_Win_flush(next, win);
     }
 }
+
+static size_t column_room(void) { return COLUMN * STRIDE * sizeof(double); }
 
 static void column(int64_t steps) {
     STEPS {
@@ -136,73 +140,7 @@ static void create(int64_t steps) {
     }
 }
 
-/*
- * Two square tiles on a ring. The window holds two fields that take turns, so one fence a step is enough, and edges go
- * straight into the neighbour's ghost cells.
- */
-
-static int side;
-static MPI_Datatype edge_type;
-static double *fields;
-static MPI_Aint field;
-
-static MPI_Aint field_cells(void) { return (MPI_Aint) (side + 2) * (side + 2); }
-
-static void put_cells(MPI_Aint from, MPI_Aint to, int count, MPI_Datatype type) {
-    MPI_Put(fields + field + from, count, type, next, (field + to) * sizeof(double), count, type, win);
-}
-
-static void trade_rows(void) {
-    int pitch = side + 2;
-    put_cells(pitch + 1, (side + 1) * pitch + 1, side, MPI_DOUBLE);
-    put_cells(side * pitch + 1, 1, side, MPI_DOUBLE);
-    MPI_Win_fence(0, win);
-}
-
-/* Reads every eighth ghost cell. An edge that nobody reads would never leave the cache of the core that put it. */
-static void look_at_halo(long along, long across) {
-    const volatile double *cells = fields + field;
-    for (long cell = 1; cell <= side; cell += 8) {
-        (void) cells[cell * along];
-        (void) cells[cell * along + (side + 1) * across];
-    }
-}
-
-static void halo_rows(int64_t steps) {
-    STEPS {
-        trade_rows();
-        look_at_halo(1, side + 2);
-        field = field_cells() - field;
-    }
-}
-
-static void halo_columns(int64_t steps) {
-    int pitch = side + 2;
-    STEPS {
-        put_cells(pitch + 1, pitch + side + 1, 1, edge_type);
-        put_cells(pitch + side, pitch, 1, edge_type);
-        MPI_Win_fence(0, win);
-        look_at_halo(pitch, 1);
-        field = field_cells() - field;
-    }
-}
-
-static void relax(const double *restrict from, double *restrict to, long n) {
-    long pitch = n + 2;
-    for (long row = 1; row <= n; row++) {
-        for (long c = row * pitch + 1; c <= row * pitch + n; c++) {
-            to[c] = (from[c - pitch] + from[c + pitch] + from[c - 1] + from[c + 1]) * 0.25;
-        }
-    }
-}
-
-static void halo_step(int64_t steps) {
-    STEPS {
-        trade_rows();
-        relax(fields + field, fields + field_cells() - field, side);
-        field = field_cells() - field;
-    }
-}
+#include "solvers.c"
 
 /* The sweeps are named OPERATION-EPOCH. */
 
@@ -255,13 +193,16 @@ typedef struct {
     const char *name;
     void (*run)(int64_t steps);
     enum { OWN_EPOCHS, LOCK_ALL, FENCED } epoch;
+    /* If they are given: the bytes that the window and the buffer need, and what sets the window up. */
+    size_t (*room)(void);
+    void (*prepare)(void *base);
 } Work;
 
 static const Work WORKS[] = {
     {"put", put, LOCK_ALL},
     {"get", get, LOCK_ALL},
     {"burst", burst, LOCK_ALL},
-    {"column", column, LOCK_ALL},
+    {"column", column, LOCK_ALL, column_room},
     {"fetch_add", fetch_add, LOCK_ALL},
     {"cas", cas, LOCK_ALL},
     {"sum", sum, LOCK_ALL},
@@ -275,9 +216,12 @@ static const Work WORKS[] = {
     {"-lock", sweep_lock, OWN_EPOCHS},
     {"-fence", sweep_fence, FENCED},
     {"-pscw", sweep_pscw, OWN_EPOCHS},
-    {"halo_rows", halo_rows, FENCED},
-    {"halo_columns", halo_columns, FENCED},
-    {"halo_step", halo_step, FENCED},
+    {"halo_rows", halo_rows, FENCED, square_room, prepare_tile},
+    {"halo_columns", halo_columns, FENCED, square_room, prepare_tile},
+    {"halo_step", halo_step, FENCED, square_room, prepare_tile},
+    {"cube_step", cube_step, FENCED, cube_room, prepare_tile},
+    {"lattice_step", lattice_step, FENCED, lattice_room, prepare_lattice},
+    {"ghosts", ghosts, OWN_EPOCHS, ghosts_room, prepare_ghosts},
 };
 
 static const Work *find(const char *name) {
@@ -323,16 +267,21 @@ static double timed(const Work *work, int64_t steps, MPI_Comm workers) {
     return seconds;
 }
 
-static void take_samples(const Work *work, const Request *request) {
-    MPI_Comm workers = request->workers == 1 ? MPI_COMM_SELF : MPI_COMM_WORLD;
-    int paired = pinned && request->workers == 2;
-    double wanted = request->millis / 1e3;
+/* Warms the work up, and returns how many steps take that long. */
+static int64_t calibrate(const Work *work, double wanted, MPI_Comm workers) {
     int64_t steps = 1;
     timed(work, 1, workers); /* faults the pages in */
     for (double seconds = 0; seconds < wanted / 2;) {
         seconds = timed(work, steps, workers);
         steps = seconds * 4 < wanted ? steps * 4 : (int64_t) (steps * wanted / seconds) + 1;
     }
+    return steps;
+}
+
+static void take_samples(const Work *work, const Request *request) {
+    MPI_Comm workers = request->workers == 1 ? MPI_COMM_SELF : MPI_COMM_WORLD;
+    int paired = pinned && request->workers == 2 && request->steps == 0;
+    int64_t steps = request->steps > 0 ? request->steps : calibrate(work, request->millis / 1e3, workers);
     double results[request->samples][3];
     for (int s = 0; s < request->samples; s++) {
         results[s][1] = paired ? line_nanos() : -1;
@@ -357,15 +306,7 @@ static void serve(const Request *request) {
     const Work *work = find(request->work);
     operation = request->work[0];
     bytes = (int) request->bytes;
-    size_t room = work->run == column ? COLUMN * STRIDE * sizeof(double) : (size_t) bytes;
-    int tiled = strncmp(work->name, "halo", 4) == 0;
-    if (tiled) {
-        for (side = 1; side * side * sizeof(double) < room; side++) {}
-        room = 2 * field_cells() * sizeof(double);
-        MPI_Type_vector(side, 1, side + 2, MPI_DOUBLE, &edge_type);
-        MPI_Type_commit(&edge_type);
-    }
-    room = (room / PAGE + 1) * PAGE;
+    size_t room = ((work->room ? work->room() : (size_t) bytes) / PAGE + 1) * PAGE;
     buffer = memset(aligned_alloc(PAGE, room), 0x3f, room);
 
     /* Each rank's part starts on a page of its own, as in Oriel's allocated windows. */
@@ -375,8 +316,8 @@ static void serve(const Request *request) {
     MPI_Info_set(info, "alloc_shared_noncontig", "true");
     MPI_Win_allocate_shared((MPI_Aint) room, 1, info, MPI_COMM_WORLD, &base, &win);
     MPI_Info_free(&info);
-    fields = memset(base, tiled ? 0x3f : 0, room);
-    field = 0;
+    memset(base, 0, room);
+    if (work->prepare) work->prepare(base);
     MPI_Barrier(MPI_COMM_WORLD);
 
     if (work->epoch == FENCED) MPI_Win_fence(0, win);
@@ -387,7 +328,6 @@ static void serve(const Request *request) {
     }
     follow_rank_0();
     MPI_Win_free(&win);
-    if (tiled) MPI_Type_free(&edge_type);
     free(buffer);
     MPI_Barrier(MPI_COMM_WORLD);
     fflush(stdout);
@@ -432,7 +372,8 @@ int main(int argc, char **argv) {
 
     for (;;) {
         Request r = {0};
-        if (rank == 0 && scanf("%31s %ld %d %d %d", r.work, &r.bytes, &r.workers, &r.samples, &r.millis) != 5) {
+        const char *format = "%31s %ld %d %d %d %d";
+        if (rank == 0 && scanf(format, r.work, &r.bytes, &r.workers, &r.samples, &r.millis, &r.steps) != 6) {
             r.workers = 0;
         }
         follow_rank_0();
