@@ -46,7 +46,7 @@ public final class Derivation {
             if (child != null) {
                 child.lifetime().close();
             }
-            if (!parent.hasDroppedOut()) {
+            if (child == null || !parent.hasDroppedOut()) { // or else the last to close it does
                 SharedFile.delete(path(members, id));
             }
             throw e;

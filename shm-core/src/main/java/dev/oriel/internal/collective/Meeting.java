@@ -113,17 +113,28 @@ public final class Meeting implements BarrierScope, Lifetime.Owner {
                     "This rank was interrupted in " + Call.method(Memory.getLong(own))
                             + "; repeat that call first, with the same arguments");
         }
-        if (Trace.ON) {
-            trace(TraceEvent.COLLECTIVE, barrier.nextRound());
-        }
+        traceArrival();
         if (round == Round.FIRST) {
             passFirstRound();
+        } else if (round == Round.LATER) {
+            passLaterRound();
         } else {
-            pass(round == Round.ONLY);
+            pass(true);
+        }
+    }
+
+    private void traceArrival() {
+        if (Trace.ON) {
+            trace(TraceEvent.COLLECTIVE, barrier.nextRound());
         }
     }
 
     private void pass(boolean interruptible) {
+        awaitAll(interruptible);
+        checkAllAgree();
+    }
+
+    private void awaitAll(boolean interruptible) {
         try {
             barrier.await(WaitKind.COLLECTIVE, interruptible);
         } catch (RuntimeException e) {
@@ -133,7 +144,23 @@ public final class Meeting implements BarrierScope, Lifetime.Owner {
         if (Trace.ON) {
             trace(TraceEvent.PASSED, barrier.nextRound() - 1);
         }
-        checkAllAgree();
+    }
+
+    /**
+     * A rank that drops out of a round removes the call's file, under peers that have yet to open it. It had arrived,
+     * so it takes one more round to tell that from a true I/O error. All ranks read the same error, and so all hold it.
+     */
+    private void passLaterRound() {
+        awaitAll(false);
+        try {
+            checkAllAgree();
+        } catch (RmaException e) {
+            if (e.errorClass() == ErrorClass.IO) {
+                traceArrival();
+                awaitAll(false);
+            }
+            throw e;
+        }
     }
 
     private void passFirstRound() {
@@ -227,11 +254,11 @@ public final class Meeting implements BarrierScope, Lifetime.Owner {
     }
 
     /**
-     * Returns whether this rank has dropped out of a round that the others may still pass, since it had arrived. They
-     * then need the call's files, and remove them when they miss this rank or have finished with them.
+     * Returns whether this rank may have dropped out of a round that the others still pass, since it had arrived. If
+     * that round was the call's last, they have what the call has made, and need its file.
      */
     public boolean hasDroppedOut() {
-        return interrupted || lifetime.isClosed();
+        return (interrupted && barrier.isUnfinished()) || lifetime.isClosed();
     }
 
     /** Runs a local step of a call under way, and then throws on all ranks if it has failed on any. */

@@ -75,7 +75,8 @@ final class Creation {
             return build(path, requests, exposed, heap);
         } catch (RuntimeException | Error e) {
             undo();
-            if (path != null && !mayBeNamed && !meeting.hasDroppedOut()) {
+            boolean mayBeInUse = mayBeNamed || (window != null && meeting.hasDroppedOut()); // until the last close
+            if (path != null && !mayBeInUse) {
                 SharedFile.delete(path); // on every rank, since the one that made it may be dead
             }
             throw e;
