@@ -5,6 +5,7 @@ import dev.oriel.ErrorClass;
 import dev.oriel.Op;
 import dev.oriel.RankFailedException;
 import dev.oriel.RmaException;
+import dev.oriel.internal.collective.Call;
 import dev.oriel.internal.kernel.Reduction;
 import dev.oriel.internal.memory.Lifetime.Guard;
 import java.lang.foreign.MemorySegment;
@@ -67,7 +68,7 @@ public final class Ghosts implements AutoCloseable {
      *     NO_MEM} if there is no room for the messages
      */
     public static Ghosts create(Communicator comm, long owned, long[] wanted, ValueLayout element) {
-        return Rounds.call(comm, rounds -> new Ghosts(rounds, owned, wanted, element));
+        return Rounds.call(comm, Call.GHOSTS_CREATE, rounds -> new Ghosts(rounds, owned, wanted, element));
     }
 
     private static String describe(long owned, long[] wanted, ValueLayout element) {

@@ -9,6 +9,7 @@ import dev.oriel.Window;
 import dev.oriel.array.Shape;
 import dev.oriel.array.ShapedArray;
 import dev.oriel.halo.Tiling.Span;
+import dev.oriel.internal.collective.Call;
 import dev.oriel.internal.kernel.Reduction;
 import dev.oriel.internal.memory.Lifetime.Guard;
 import dev.oriel.internal.memory.UserSegments;
@@ -87,7 +88,7 @@ public final class Halo implements AutoCloseable {
      *     NO_MEM} if there is no room for the messages
      */
     public static Halo create(Communicator comm, Grid grid, ValueLayout element) {
-        return Rounds.call(comm, rounds -> new Halo(rounds, grid, element));
+        return Rounds.call(comm, Call.HALO_CREATE, rounds -> new Halo(rounds, grid, element));
     }
 
     /**
@@ -262,7 +263,7 @@ public final class Halo implements AutoCloseable {
      *     cannot be used, or if the two overlap; {@code WIN} if the halo is closed
      */
     public void gather(int root, ShapedArray field, @Nullable ShapedArray whole) {
-        Rounds.run(comm, rounds -> {
+        Rounds.run(comm, Call.HALO_GATHER, rounds -> {
             Gathering gathering = new Gathering(rounds, tiling, type, root, field, whole);
             rounds.agree(() -> {
                 check(field, false);
@@ -282,7 +283,10 @@ public final class Halo implements AutoCloseable {
      *     type or cannot be used; {@code WIN} if the halo is closed
      */
     public void write(Path npy, ShapedArray field) {
-        Rounds.run(comm, rounds -> checkpoint(rounds, npy, field, false).write());
+        Rounds.run(
+                comm,
+                Call.HALO_WRITE,
+                rounds -> checkpoint(rounds, npy, field, false).write());
     }
 
     /**
@@ -295,7 +299,10 @@ public final class Halo implements AutoCloseable {
      *     truncated or not a {@code .npy} file; and as {@link #write} does
      */
     public void read(Path npy, ShapedArray field) {
-        Rounds.run(comm, rounds -> checkpoint(rounds, npy, field, true).read());
+        Rounds.run(
+                comm,
+                Call.HALO_READ,
+                rounds -> checkpoint(rounds, npy, field, true).read());
     }
 
     private Checkpoint checkpoint(Rounds rounds, Path npy, ShapedArray field, boolean reads) {

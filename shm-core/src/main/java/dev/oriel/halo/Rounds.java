@@ -27,30 +27,30 @@ final class Rounds {
     /** The most that a rank can bring to a round. */
     static final int MAX_BYTES = PAYLOAD_LENGTH;
 
-    private static final Call CALL = Call.ALL_GATHER;
-
     private final Communicator comm;
+    private final Call call;
     private final WindowFactory windows;
     private final Meeting meeting;
 
-    private Rounds(Communicator comm) {
+    private Rounds(Communicator comm, Call call) {
         this.comm = comm;
+        this.call = call;
         windows = ApiAccess.get().windowsOf(comm);
         meeting = windows.meeting();
     }
 
     /** Makes a call, and hands its error to the communicator's handler. */
-    static <T> T call(Communicator comm, Function<Rounds, T> body) {
+    static <T> T call(Communicator comm, Call call, Function<Rounds, T> body) {
         try {
-            return new Rounds(comm).guarded(body);
+            return new Rounds(comm, call).guarded(body);
         } catch (RmaException e) {
             throw reported(comm, e);
         }
     }
 
     /** As {@link #call}, without a result. */
-    static void run(Communicator comm, Consumer<Rounds> body) {
-        call(comm, rounds -> {
+    static void run(Communicator comm, Call call, Consumer<Rounds> body) {
+        call(comm, call, rounds -> {
             body.accept(rounds);
             return rounds;
         });
@@ -86,7 +86,7 @@ final class Rounds {
         } catch (RuntimeException e) {
             throw meeting.refuse(e, Round.ONLY);
         }
-        meeting.meet(CALL.signature(), 0, own.length, MemorySegment.ofArray(own), 0, own.length, Round.FIRST);
+        meeting.meet(call.signature(), 0, own.length, MemorySegment.ofArray(own), 0, own.length, Round.FIRST);
         for (int rank = 0; rank < comm.size(); rank++) {
             byte[] other = meeting.bytes(rank, meeting.value(rank));
             if (!Arrays.equals(other, own)) {
@@ -100,7 +100,7 @@ final class Rounds {
 
     /** Runs a local step, and then throws on all ranks if it has failed on any. */
     void together(Runnable step) {
-        meeting.together(CALL, step);
+        meeting.together(call, step);
     }
 
     /** Runs a local step. If it fails, the other ranks hear of that in their next round, which there must be. */
@@ -122,7 +122,7 @@ final class Rounds {
     }
 
     long[] allGather(long value) {
-        meeting.meet(CALL.signature(), value, Round.LATER);
+        meeting.meet(call.signature(), value, Round.LATER);
         long[] all = new long[comm.size()];
         Arrays.setAll(all, meeting::value);
         meeting.checkOpen();
@@ -131,7 +131,7 @@ final class Rounds {
 
     /** Holds a round to which this rank brings up to {@link #MAX_BYTES}. */
     void share(MemorySegment bytes) {
-        meeting.meet(CALL.signature(), 0, 0, bytes, 0, bytes.byteSize(), Round.LATER);
+        meeting.meet(call.signature(), 0, 0, bytes, 0, bytes.byteSize(), Round.LATER);
     }
 
     /** Returns the first bytes that a rank brought to the last round. */

@@ -215,6 +215,17 @@ class WholeFieldTest {
     }
 
     @Test
+    void aRankThatMakesAnotherCallIsToldWhichOne() {
+        String file = directory.resolve("u.npy").toString();
+        Ranks.run(2, comm -> {
+            try (Halo halo = Halo.create(comm, Grid.of(2), JAVA_LONG)) {
+                Runnable call = comm.rank() == 0 ? () -> halo.write(Path.of(file), halo.newField()) : comm::barrier;
+                assertRefused(comm, ErrorClass.NOT_SAME, "Rank 0 called Halo.write, but rank 1 barrier", call::run);
+            }
+        });
+    }
+
+    @Test
     void misuseOnOneRankFailsOnAll() {
         String folder = directory.toString();
         Ranks.run(2, comm -> {

@@ -32,7 +32,12 @@ public enum Call {
     ALLOCATE_SHARED("Window.allocateShared"),
     ALLOCATE("Window.allocate"),
     CREATE("Window.create"),
-    CREATE_DYNAMIC("Window.createDynamic");
+    CREATE_DYNAMIC("Window.createDynamic"),
+    HALO_CREATE("Halo.create"),
+    HALO_GATHER("Halo.gather"),
+    HALO_WRITE("Halo.write"),
+    HALO_READ("Halo.read"),
+    GHOSTS_CREATE("Ghosts.create");
 
     private static final int BYTE = 0xff;
 
