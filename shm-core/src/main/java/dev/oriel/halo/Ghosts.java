@@ -65,7 +65,7 @@ public final class Ghosts implements AutoCloseable {
      * @throws RmaException on all ranks: of class {@code RMA_RANGE} if nobody owns a wanted index; {@code SIZE} if
      *     {@code owned} is negative, or a rank has more than {@link Integer#MAX_VALUE} entries and ghosts; {@code TYPE}
      *     unless the element is a primitive in native byte order; {@code NOT_SAME} if the ranks disagree on it; {@code
-     *     NO_MEM} if there is no room for the messages
+     *     NO_MEM} if there is no room for the messages, or on a heap for the lists
      */
     public static Ghosts create(Communicator comm, long owned, long[] wanted, ValueLayout element) {
         return Rounds.call(comm, Call.GHOSTS_CREATE, rounds -> new Ghosts(rounds, owned, wanted, element));

@@ -112,12 +112,15 @@ final class Rounds {
         }
     }
 
-    /** As {@link #locally}, with a result. */
+    /** As {@link #locally}, with a result. That may be too large for the heap, which must not leave peers waiting. */
     <T> T compute(Supplier<T> step) {
         try {
             return step.get();
         } catch (RuntimeException e) {
             throw meeting.refuse(e, Round.LATER);
+        } catch (OutOfMemoryError e) {
+            String message = "The heap has no room for the lists of indices; raise -Xmx";
+            throw meeting.refuse(new RmaException(ErrorClass.NO_MEM, message, e), Round.LATER);
         }
     }
 
@@ -162,10 +165,12 @@ final class Rounds {
             starts[rank] = end;
             end += lengths[rank] * Integer.BYTES;
         }
-        int[][] result = Arrays.stream(allToAll(lengths))
+        long[] incoming = allToAll(lengths);
+        int[][] result = compute(() -> Arrays.stream(incoming)
                 .mapToObj(length -> new int[(int) length])
-                .toArray(int[][]::new);
-        int[] joined = Arrays.stream(lists).flatMapToInt(Arrays::stream).toArray();
+                .toArray(int[][]::new));
+        int[] joined =
+                compute(() -> Arrays.stream(lists).flatMapToInt(Arrays::stream).toArray());
         long longest = Arrays.stream(allGather(end)).max().orElseThrow();
         MemorySegment[] into = Arrays.stream(result).map(MemorySegment::ofArray).toArray(MemorySegment[]::new);
         pick(MemorySegment.ofArray(joined), longest, allToAll(starts), into);

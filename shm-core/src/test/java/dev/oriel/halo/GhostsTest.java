@@ -156,6 +156,24 @@ class GhostsTest {
     }
 
     @Test
+    void listsThatOneHeapCannotHoldFailOnEveryRank() {
+        String job = Sandbox.newJobName();
+        try (Peer owner = Peer.builder().jvmOptions("-Xmx16m").start();
+                Peer reader = Peer.start()) {
+            Future<Boolean> ofReader = reader.submitAction(() -> failToCreate(job, 1, 5_000_000));
+            owner.run(() -> failToCreate(job, 0, 0));
+            reader.await(ofReader);
+        }
+    }
+
+    private static void failToCreate(String job, int rank, int wanted) {
+        try (Communicator comm = Communicator.join(job, rank, 2)) {
+            assertRefused(comm, ErrorClass.NO_MEM, "heap", () -> Ghosts.create(comm, 1, new long[wanted], JAVA_INT));
+            Ghosts.create(comm, 1, new long[1], JAVA_INT).close();
+        }
+    }
+
+    @Test
     void misuseAndDisagreementAreRefused() {
         Ranks.run(2, comm -> {
             try (Ghosts ghosts = Ghosts.create(comm, 1, new long[] {0}, JAVA_DOUBLE)) {
