@@ -1,6 +1,5 @@
 package dev.oriel.halo;
 
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
@@ -14,7 +13,6 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -45,8 +43,7 @@ final class Checkpoint {
     private final ShapedArray field;
 
     // What a read has opened.
-    private @Nullable FileChannel source;
-    private @Nullable Object sourceKey;
+    private @Nullable SteadyFile source;
     private @Nullable NpyHeader header;
 
     Checkpoint(Rounds rounds, Tiling tiling, Primitive type, Path path, ShapedArray field) {
@@ -83,32 +80,26 @@ final class Checkpoint {
         if (Files.exists(path) && !Files.isRegularFile(path)) {
             throw NpyHeader.refusal(path, "is not a regular file");
         }
-        try (FileChannel file = FileChannel.open(draft, CREATE_NEW, WRITE)) {
-            drain(head, file, 0);
+        try (SteadyFile file = new SteadyFile(Files.createFile(draft), WRITE)) {
+            file.drain(head, 0);
         }
     }
 
     private void writeTile(Path draft, long start) throws IOException {
         TileWalk walk = TileWalk.inMemory(tile, field.shape(), type.bytes(), false);
-        try (FileChannel file = FileChannel.open(draft, WRITE)) {
+        try (SteadyFile file = new SteadyFile(draft, WRITE)) {
             forEachRun(false, (first, buffer, offset) -> {
                 walk.pack(field.memory(), first, buffer);
-                drain(buffer.asByteBuffer(), file, start + offset);
+                file.drain(buffer.asByteBuffer(), start + offset);
             });
-            file.force(true);
-        }
-    }
-
-    private static void drain(ByteBuffer buffer, FileChannel file, long position) throws IOException {
-        while (buffer.hasRemaining()) {
-            file.write(buffer, position + buffer.position());
+            file.force();
         }
     }
 
     private void commit(Path draft) throws IOException {
-        try (FileChannel folder = FileChannel.open(Objects.requireNonNull(draft.getParent()), READ)) {
+        try (SteadyFile folder = new SteadyFile(Objects.requireNonNull(draft.getParent()), READ)) {
             Files.move(draft, path, StandardCopyOption.ATOMIC_MOVE);
-            folder.force(true); // or a power cut could undo the new name
+            folder.force(); // or a power cut could undo the new name
         }
     }
 
@@ -124,28 +115,23 @@ final class Checkpoint {
     }
 
     private void open() throws IOException {
-        BasicFileAttributes attributes = Files.readAttributes(path, BasicFileAttributes.class);
-        if (!attributes.isRegularFile()) {
+        if (!Files.readAttributes(path, BasicFileAttributes.class).isRegularFile()) {
             throw NpyHeader.refusal(path, "is not a regular file");
         }
-        sourceKey = attributes.fileKey();
-        source = FileChannel.open(path, READ);
+        source = new SteadyFile(path, READ);
         header = NpyHeader.read(source, path, whole, type);
     }
 
     /** If each rank finds the same file before and after a round, all have opened the same one. */
     private void checkNotReplaced() throws IOException {
-        Object key = Files.readAttributes(path, BasicFileAttributes.class).fileKey();
-        if (!Objects.equals(key, sourceKey)) {
-            throw NpyHeader.refusal(path, "was replaced while the ranks opened it");
-        }
+        Objects.requireNonNull(source).checkNotReplaced();
     }
 
-    private void readTile(FileChannel file, NpyHeader head) throws IOException {
+    private void readTile(SteadyFile file, NpyHeader head) throws IOException {
         TileWalk walk = TileWalk.inMemory(tile, field.shape(), type.bytes(), head.fortran());
         ValueLayout stored = type.layout().withOrder(head.order());
         forEachRun(head.fortran(), (first, buffer, offset) -> {
-            NpyHeader.fill(buffer.asByteBuffer(), file, path, head.bytes() + offset);
+            file.fill(buffer.asByteBuffer(), head.bytes() + offset);
             if (!head.order().equals(ByteOrder.nativeOrder())) {
                 MemorySegment.copy(buffer, stored, 0, buffer, type.layout(), 0, buffer.byteSize() / type.bytes());
             }

@@ -10,7 +10,6 @@ import dev.oriel.internal.sys.Memory;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
@@ -66,7 +65,7 @@ record NpyHeader(long bytes, boolean fortran, ByteOrder order) {
     }
 
     /** Reads a header, and refuses the file unless it holds all of an array of that shape and type. */
-    static NpyHeader read(FileChannel file, Path path, Shape shape, Primitive type) throws IOException {
+    static NpyHeader read(SteadyFile file, Path path, Shape shape, Primitive type) throws IOException {
         String magic = ISO_8859_1
                 .decode(bytesAt(file, path, 0, (int) Math.min(file.size(), MAGIC.length())))
                 .toString();
@@ -124,25 +123,17 @@ record NpyHeader(long bytes, boolean fortran, ByteOrder order) {
         return matcher;
     }
 
-    private static void checkLength(FileChannel file, Path path, long needed) throws IOException {
+    private static void checkLength(SteadyFile file, Path path, long needed) throws IOException {
         if (file.size() < needed) {
             throw refusal(path, "is truncated: it has " + file.size() + " bytes, and needs at least " + needed);
         }
     }
 
-    private static ByteBuffer bytesAt(FileChannel file, Path path, long position, int length) throws IOException {
+    private static ByteBuffer bytesAt(SteadyFile file, Path path, long position, int length) throws IOException {
+        checkLength(file, path, position + length);
         ByteBuffer bytes = ByteBuffer.allocate(length).order(ByteOrder.LITTLE_ENDIAN);
-        fill(bytes, file, path, position);
+        file.fill(bytes, position);
         return bytes.flip();
-    }
-
-    /** Reads until the buffer is full. */
-    static void fill(ByteBuffer buffer, FileChannel file, Path path, long position) throws IOException {
-        while (buffer.hasRemaining()) {
-            if (file.read(buffer, position + buffer.position()) < 0) {
-                checkLength(file, path, position + buffer.limit());
-            }
-        }
     }
 
     static RmaException refusal(Path path, String reason) {

@@ -30,6 +30,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -212,6 +213,37 @@ class WholeFieldTest {
                         .allMatch(cell -> field.getByte(cell[0], cell[1]) == Math.min(1, outside(tile, cell)));
             }
         });
+    }
+
+    @Test
+    void anInterruptAfterTheFirstRoundIsLeftForAfterwards() {
+        String file = directory.resolve("u.npy").toString();
+        // A lone rank never waits, and so always passes the first round.
+        Ranks.run(1, comm -> {
+            Grid grid = Grid.of(301, 257);
+            try (Halo halo = Halo.create(comm, grid, JAVA_LONG)) {
+                ShapedArray field = filled(comm, halo, grid, JAVA_LONG);
+                Thread caller = Thread.currentThread();
+                caller.interrupt();
+                halo.write(Path.of(file), field);
+                assertReads(halo, Path.of(file), field);
+                assertThat(Thread.interrupted()).isTrue();
+
+                Thread pest = Thread.ofPlatform().start(() -> {
+                    for (int i = 0; i < 500; i++) {
+                        caller.interrupt();
+                        LockSupport.parkNanos(200_000);
+                    }
+                });
+                while (pest.isAlive()) {
+                    halo.write(Path.of(file), field);
+                    assertReads(halo, Path.of(file), field);
+                }
+            } finally {
+                Thread.interrupted();
+            }
+        });
+        assertThat(directory.toFile().list()).containsExactly("u.npy");
     }
 
     @Test
