@@ -73,6 +73,12 @@ final class Formula {
         for (int i = 0; i < nodes.size(); i++) {
             survey(i, nodes.get(i));
         }
+        if (dimensions != 0 && coordinatesNeeded > dimensions) {
+            throw new RmaException(
+                    ErrorClass.ARG,
+                    "The formula uses coordinate " + (coordinatesNeeded - 1) + ", but reads fields with " + dimensions
+                            + " offsets");
+        }
         for (int field = 0; field < fieldCount; field++) {
             if (isSet[field] && isReadElsewhere[field]) {
                 throw new RmaException(
@@ -173,8 +179,8 @@ final class Formula {
 
     /** Says how many dimensions it needs. */
     String describeDimensions() {
-        return dimensions >= Math.max(coordinatesNeeded, 1)
-                ? Integer.toString(dimensions)
+        return dimensions > 0 || coordinatesNeeded == MAX_DIMENSIONS
+                ? Integer.toString(Math.max(dimensions, coordinatesNeeded))
                 : Math.max(coordinatesNeeded, 1) + " to " + MAX_DIMENSIONS;
     }
 }

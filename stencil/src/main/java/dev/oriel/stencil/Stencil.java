@@ -4,8 +4,10 @@ import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.array.Shape;
 import dev.oriel.array.ShapedArray;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -26,13 +28,16 @@ import org.jspecify.annotations.Nullable;
  * arithmetic in scalar Java, on any CPU and with or without the Vector API; only which NaN a NaN is may differ.
  *
  * <p>Building a stencil is cheap, but it becomes fast only after it has run for a while. So build it once. Several
- * threads may apply it at the same time.
+ * threads may apply it at the same time. They share its {@link Parameter}s and {@link Total}s, so a thread that needs
+ * its own builds its own stencil.
  */
 public final class Stencil {
     private final Formula formula;
     private final VectorKernels kernels;
-    /** Kept between calls. A thread that finds it taken makes another. */
+    /** Kept between calls. Taking it is cheaper than taking a lock. */
     private final AtomicReference<@Nullable Sweep> idle = new AtomicReference<>();
+    /** The others, if threads have made calls at the same time. Guarded by itself. */
+    private final Deque<Sweep> spares = new ArrayDeque<>();
 
     private Stencil(Formula formula) {
         this.formula = formula;
@@ -45,7 +50,8 @@ public final class Stencil {
     }
 
     /**
-     * Computes the formula at every one of the cells. Once it is warm it allocates nothing.
+     * Computes the formula at every one of the cells. Once it is warm it allocates nothing; for more than four fields,
+     * pass an array that you keep.
      *
      * @param cells a box in the fields' own coordinates, which may be empty
      * @param fields an array for each {@link Builder#field()}, in that order. They have one shape, and are all {@code
@@ -55,11 +61,45 @@ public final class Stencil {
      *     dimensions, or a field of another shape; {@code TYPE}; {@code RMA_RANGE} if a cell or a neighbour that it
      *     reads lies outside the fields; {@code BUFFER} if a field's memory is closed, another thread's, read-only
      *     though it is set, or overlaps in any other way than that above. Also {@code BUFFER}, with some cells written,
-     *     if another thread closes the memory during the call
+     *     if another thread closes the memory during the call. Two mappings of the same bytes cannot be told to overlap
      */
     public void apply(Shape cells, ShapedArray... fields) {
         Sweep sweep = borrow(fields.length);
-        System.arraycopy(fields, 0, sweep.fields(), 0, fields.length); // so that the JIT can do without the array
+        System.arraycopy(fields, 0, sweep.fields(), 0, fields.length);
+        run(sweep, cells);
+    }
+
+    /** As {@link #apply(Shape, ShapedArray...)}, without the array. */
+    public void apply(Shape cells, ShapedArray first) {
+        Sweep sweep = borrow(1);
+        sweep.fields()[0] = first;
+        run(sweep, cells);
+    }
+
+    /** As {@link #apply(Shape, ShapedArray...)}, without the array. */
+    public void apply(Shape cells, ShapedArray first, ShapedArray second) {
+        Sweep sweep = borrow(2);
+        sweep.fields()[0] = first;
+        sweep.fields()[1] = second;
+        run(sweep, cells);
+    }
+
+    /** As {@link #apply(Shape, ShapedArray...)}, without the array. */
+    public void apply(Shape cells, ShapedArray first, ShapedArray second, ShapedArray third) {
+        Sweep sweep = borrow(3);
+        sweep.fields()[0] = first;
+        sweep.fields()[1] = second;
+        sweep.fields()[2] = third;
+        run(sweep, cells);
+    }
+
+    /** As {@link #apply(Shape, ShapedArray...)}, without the array. */
+    public void apply(Shape cells, ShapedArray first, ShapedArray second, ShapedArray third, ShapedArray fourth) {
+        Sweep sweep = borrow(4);
+        sweep.fields()[0] = first;
+        sweep.fields()[1] = second;
+        sweep.fields()[2] = third;
+        sweep.fields()[3] = fourth;
         run(sweep, cells);
     }
 
@@ -69,6 +109,11 @@ public final class Stencil {
                     ErrorClass.ARG, "The stencil has " + formula.fieldCount + " fields, but was given " + fields);
         }
         Sweep sweep = idle.getAndSet(null);
+        if (sweep == null) {
+            synchronized (spares) {
+                sweep = spares.poll();
+            }
+        }
         return sweep != null ? sweep : new Sweep(formula, kernels);
     }
 
@@ -76,7 +121,11 @@ public final class Stencil {
         try {
             sweep.run(cells);
         } finally {
-            idle.setRelease(sweep); // acquired in borrow
+            if (!idle.compareAndSet(null, sweep)) {
+                synchronized (spares) {
+                    spares.push(sweep);
+                }
+            }
         }
     }
 
@@ -141,9 +190,9 @@ public final class Stencil {
         /**
          * Returns the stencil.
          *
-         * @throws RmaException of class {@code ARG} if there is no field or no result, offsets differ in number, a
-         *     field that is set is read at another cell, or a field or parameter is another builder's; {@code SIZE}
-         *     past 4,096 distinct operations, operands and results
+         * @throws RmaException of class {@code ARG} if there is no field or no result, offsets differ in number or
+         *     are too few for a coordinate, a field that is set is read at another cell, or a field or parameter is
+         *     another builder's; {@code SIZE} past 4,096 distinct operations, operands and results
          */
         public Stencil build() {
             return new Stencil(new Formula(this, fields, results, parameters, totals));

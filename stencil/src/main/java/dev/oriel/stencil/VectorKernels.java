@@ -82,7 +82,6 @@ final class VectorKernels {
         return best;
     }
 
-    /** If two threads add the same variant at once, the second kernel is never found. */
     private synchronized @Nullable VectorKernel add(Binding binding, int blockCells) {
         if (kernels.length == MOST_KERNELS) {
             return null;
@@ -90,9 +89,14 @@ final class VectorKernels {
         List<Storage> storages = Arrays.stream(binding.fields)
                 .map(field -> Storage.of(field.memory(), binding.floats))
                 .toList();
+        Variant variant = new Variant(binding.floats, binding.inPlace, storages, blockCells);
+        for (VectorKernel kernel : kernels) {
+            if (kernel.variant.equals(variant)) { // another thread has just added it
+                return kernel;
+            }
+        }
         VectorKernel[] more = Arrays.copyOf(kernels, kernels.length + 1);
-        more[kernels.length] =
-                new VectorKernel(formula, new Variant(binding.floats, binding.inPlace, storages, blockCells));
+        more[kernels.length] = new VectorKernel(formula, variant);
         kernels = more;
         return more[more.length - 1];
     }

@@ -29,14 +29,15 @@ final class VectorLoops {
     void run(VectorKernel kernel) {
         Variant variant = kernel.variant;
         VectorKernel.Code code = kernel.code();
-        for (int field = 0; field < formula.fieldCount; field++) {
-            frame.place(field, binding.fields[field].memory(), variant);
-        }
+
         frame.reserveTemporaries(code.plan().slots);
         frame.planePitch = binding.planePitch;
         frame.rowPitch = binding.rowPitch;
         frame.lastColumn = binding.extent[2] - variant.blockCells();
         try {
+            for (int field = 0; field < formula.fieldCount; field++) {
+                frame.place(field, binding.fields[field].memory(), variant);
+            }
             for (long plane = 0; plane < binding.extent[0]; plane++) {
                 runPlane(code, variant.blockCells(), plane);
             }

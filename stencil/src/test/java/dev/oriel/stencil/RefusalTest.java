@@ -98,6 +98,13 @@ class RefusalTest {
     }
 
     @Test
+    void aCoordinateThatTheFieldsLackIsRefused() {
+        Stencil.Builder b = Stencil.builder();
+        b.sum(b.field().at(0).add(Expr.coordinate(2)));
+        assertRefused(b::build, ErrorClass.ARG, "coordinate 2");
+    }
+
+    @Test
     void aFormulaPastTheLimitIsRefused() {
         Stencil.Builder b = Stencil.builder();
         Expr sum = b.field().at(0);
