@@ -1,5 +1,10 @@
 package dev.oriel;
 
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
 import dev.oriel.internal.collective.Call;
 import dev.oriel.internal.collective.Collectives;
 import dev.oriel.internal.collective.Derivation;
@@ -34,8 +39,15 @@ import org.jspecify.annotations.Nullable;
  * <a href="package-summary.html#waiting">every wait</a> does. Any other method is local, and does not block unless it
  * says so. Once the communicator is closed, collective calls, {@link #failedRanks()} and the two that return an
  * allocator throw class {@code COMM}.
+ *
+ * <p>The first call on more than 4 KiB, or with counts, takes 260 KiB of shared memory on each rank until the
+ * communicator is closed, or fails with {@code NO_MEM}. A send buffer from an {@linkplain #allocator() allocator} or in
+ * an allocated window is copied once, and any other twice. If a call fails after its first round, the contents of the
+ * receive buffer are undefined.
  */
 public final class Communicator implements AutoCloseable {
+    private static final long[] NO_COUNTS = {};
+
     private static @Nullable Placement placement;
     private static @Nullable Communicator launched;
 
@@ -60,18 +72,27 @@ public final class Communicator implements AutoCloseable {
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile ErrorHandler errorHandler;
 
-    private Communicator(JobContext context, Meeting meeting, Repair repair, ErrorHandler errorHandler) {
+    private Communicator(JobContext context, Meeting meeting, ErrorHandler errorHandler) {
         this.context = context;
         this.meeting = meeting;
-        this.repair = repair;
         this.errorHandler = errorHandler;
-        collectives = new Collectives(meeting);
+        repair = new Repair(meeting);
+        collectives = new Collectives(meeting, context.heap());
+    }
+
+    /** Makes a further handle on the same communicator. */
+    private Communicator(Communicator other) {
+        context = other.context;
+        meeting = other.meeting;
+        errorHandler = other.errorHandler;
+        repair = other.repair;
+        collectives = other.collectives;
     }
 
     private static Communicator enterJob(String job, int rank, int size, JobOptions options, Entry entry) {
         JobContext context = JobContext.begin(options.request(job, rank, size, entry));
         Meeting meeting = Meeting.ofJob(context.job());
-        return new Communicator(context, meeting, new Repair(meeting), context.initialHandler());
+        return new Communicator(context, meeting, context.initialHandler());
     }
 
     /**
@@ -98,7 +119,7 @@ public final class Communicator implements AutoCloseable {
      */
     public static synchronized Communicator node() {
         if (launched != null && launched.context.extend()) {
-            return new Communicator(launched.context, launched.meeting, launched.repair, launched.errorHandler);
+            return new Communicator(launched);
         }
         Placement here = placement();
         launched = enterJob(here.job(), here.rank(), here.size(), JobOptions.defaults(), Entry.LAUNCHED);
@@ -223,7 +244,7 @@ public final class Communicator implements AutoCloseable {
     /** Copies the root's buffer into the others' buffers, which have the same size. Collective. */
     public void broadcast(int root, MemorySegment buffer) {
         try (Guard _ = enter()) {
-            collectives.broadcast(root, buffer);
+            collectives.movement().broadcast(root, buffer);
         } catch (RmaException e) {
             throw handled(e);
         }
@@ -260,7 +281,7 @@ public final class Communicator implements AutoCloseable {
      */
     public void reduce(int root, MemorySegment send, MemorySegment receive, Datatype element, Op op) {
         try (Guard _ = enter()) {
-            collectives.reduce(Call.REDUCE, root, send, receive, element.map(), op);
+            collectives.reductions().reduce(Call.REDUCE, root, send, receive, element.map(), op);
         } catch (RmaException e) {
             throw handled(e);
         }
@@ -269,7 +290,66 @@ public final class Communicator implements AutoCloseable {
     /** As {@link #reduce}, and every rank receives the result. Collective. */
     public void allReduce(MemorySegment send, MemorySegment receive, Datatype element, Op op) {
         try (Guard _ = enter()) {
-            collectives.reduce(Call.ALL_REDUCE, 0, send, receive, element.map(), op);
+            collectives.reductions().reduce(Call.ALL_REDUCE, 0, send, receive, element.map(), op);
+        } catch (RmaException e) {
+            throw handled(e);
+        }
+    }
+
+    /**
+     * Replaces {@code count} elements from {@code index} on by those of all ranks, combined as {@link #reduce} does.
+     * Collective.
+     *
+     * @throws RmaException of class {@code BUFFER} if the range does not lie in the array
+     */
+    public void allReduce(double[] values, int index, int count, Op op) {
+        try (Guard _ = enter()) {
+            collectives.reductions().allReduce(values, index, count, JAVA_DOUBLE, Datatype.DOUBLE.map(), op);
+        } catch (RmaException e) {
+            throw handled(e);
+        }
+    }
+
+    /** As {@link #allReduce(double[], int, int, Op)}. Collective. */
+    public void allReduce(float[] values, int index, int count, Op op) {
+        try (Guard _ = enter()) {
+            collectives.reductions().allReduce(values, index, count, JAVA_FLOAT, Datatype.FLOAT.map(), op);
+        } catch (RmaException e) {
+            throw handled(e);
+        }
+    }
+
+    /** As {@link #allReduce(double[], int, int, Op)}. Collective. */
+    public void allReduce(long[] values, int index, int count, Op op) {
+        try (Guard _ = enter()) {
+            collectives.reductions().allReduce(values, index, count, JAVA_LONG, Datatype.LONG.map(), op);
+        } catch (RmaException e) {
+            throw handled(e);
+        }
+    }
+
+    /** As {@link #allReduce(double[], int, int, Op)}. Collective. */
+    public void allReduce(int[] values, int index, int count, Op op) {
+        try (Guard _ = enter()) {
+            collectives.reductions().allReduce(values, index, count, JAVA_INT, Datatype.INT.map(), op);
+        } catch (RmaException e) {
+            throw handled(e);
+        }
+    }
+
+    /** As {@link #reduce}, and each rank receives the result over the ranks up to itself. Collective. */
+    public void scan(MemorySegment send, MemorySegment receive, Datatype element, Op op) {
+        try (Guard _ = enter()) {
+            collectives.reductions().reduce(Call.SCAN, 0, send, receive, element.map(), op);
+        } catch (RmaException e) {
+            throw handled(e);
+        }
+    }
+
+    /** As {@link #scan}, over the ranks before the caller. Rank 0's {@code receive} buffer is ignored. Collective. */
+    public void exclusiveScan(MemorySegment send, MemorySegment receive, Datatype element, Op op) {
+        try (Guard _ = enter()) {
+            collectives.reductions().reduce(Call.EXCLUSIVE_SCAN, 0, send, receive, element.map(), op);
         } catch (RmaException e) {
             throw handled(e);
         }
@@ -303,16 +383,100 @@ public final class Communicator implements AutoCloseable {
      */
     public void gather(int root, MemorySegment send, MemorySegment receive) {
         try (Guard _ = enter()) {
-            collectives.gather(Call.GATHER, root, send, receive);
+            collectives.movement().gather(Call.GATHER, root, send, receive, NO_COUNTS);
         } catch (RmaException e) {
             throw handled(e);
         }
     }
 
-    /** As {@link #gather}, and every rank receives the result. Collective. */
+    /** As {@link #gather(int, MemorySegment, MemorySegment)}, and every rank receives the result. Collective. */
     public void allGather(MemorySegment send, MemorySegment receive) {
         try (Guard _ = enter()) {
-            collectives.gather(Call.ALL_GATHER, 0, send, receive);
+            collectives.movement().gather(Call.ALL_GATHER, 0, send, receive, NO_COUNTS);
+        } catch (RmaException e) {
+            throw handled(e);
+        }
+    }
+
+    /**
+     * As {@link #gather(int, MemorySegment, MemorySegment)} for {@code send} buffers of different sizes. Collective.
+     *
+     * @param receiveBytes on the root, the size of each rank's {@code send} buffer; ignored elsewhere
+     * @throws RmaException of class {@code COUNT} if a size is another; {@code ARG} unless there is one for each rank
+     */
+    public void gather(int root, MemorySegment send, MemorySegment receive, long[] receiveBytes) {
+        try (Guard _ = enter()) {
+            collectives.movement().gather(Call.GATHER_COUNTED, root, send, receive, receiveBytes);
+        } catch (RmaException e) {
+            throw handled(e);
+        }
+    }
+
+    /** As {@link #gather(int, MemorySegment, MemorySegment, long[])}, with every rank as a root. Collective. */
+    public void allGather(MemorySegment send, MemorySegment receive, long[] receiveBytes) {
+        try (Guard _ = enter()) {
+            collectives.movement().gather(Call.ALL_GATHER_COUNTED, 0, send, receive, receiveBytes);
+        } catch (RmaException e) {
+            throw handled(e);
+        }
+    }
+
+    /**
+     * Fills each rank's {@code receive} buffer, which have the same size, with the next block of the root's {@code
+     * send} buffer. The others' is ignored. Collective.
+     *
+     * @throws RmaException of class {@code COUNT} if {@code send} is too short, {@code BUFFER} if {@code receive}
+     *     overlaps it and is not the root's block of it
+     */
+    public void scatter(int root, MemorySegment send, MemorySegment receive) {
+        try (Guard _ = enter()) {
+            collectives.movement().scatter(Call.SCATTER, root, send, NO_COUNTS, receive);
+        } catch (RmaException e) {
+            throw handled(e);
+        }
+    }
+
+    /**
+     * As {@link #scatter(int, MemorySegment, MemorySegment)} for {@code receive} buffers of different sizes.
+     * Collective.
+     *
+     * @param sendBytes on the root, the size of each rank's {@code receive} buffer; ignored elsewhere
+     * @throws RmaException of class {@code COUNT} if a size is another; {@code ARG} unless there is one for each rank
+     */
+    public void scatter(int root, MemorySegment send, long[] sendBytes, MemorySegment receive) {
+        try (Guard _ = enter()) {
+            collectives.movement().scatter(Call.SCATTER_COUNTED, root, send, sendBytes, receive);
+        } catch (RmaException e) {
+            throw handled(e);
+        }
+    }
+
+    /**
+     * Cuts {@code send} into an equal block for each rank, and lays the blocks that are meant for this rank end to end
+     * in {@code receive}. Collective.
+     *
+     * @throws RmaException of class {@code COUNT} if {@code send} does not divide evenly, {@code TRUNCATE} if {@code
+     *     receive} is too short, {@code BUFFER} if the two overlap
+     */
+    public void allToAll(MemorySegment send, MemorySegment receive) {
+        try (Guard _ = enter()) {
+            collectives.movement().allToAll(Call.ALL_TO_ALL, send, NO_COUNTS, receive, NO_COUNTS);
+        } catch (RmaException e) {
+            throw handled(e);
+        }
+    }
+
+    /**
+     * As {@link #allToAll(MemorySegment, MemorySegment)} for blocks of different sizes. Collective.
+     *
+     * @param sendBytes the size of the block for each rank
+     * @param receiveBytes the size of the block from each rank
+     * @throws RmaException of class {@code COUNT} if two ranks give different sizes for a block, or {@code send} is too
+     *     short; {@code ARG} unless each array has a size for each rank
+     */
+    public void allToAll(MemorySegment send, long[] sendBytes, MemorySegment receive, long[] receiveBytes) {
+        try (Guard _ = enter()) {
+            collectives.movement().allToAll(Call.ALL_TO_ALL_COUNTED, send, sendBytes, receive, receiveBytes);
         } catch (RmaException e) {
             throw handled(e);
         }
@@ -340,20 +504,24 @@ public final class Communicator implements AutoCloseable {
      * @throws RmaException on all ranks if one of them cannot enter the new communicator; they may call it again
      */
     public Communicator shrink() {
-        return derive(repair::shrink);
+        return derive(() -> {
+            collectives.forgetPeers();
+            return repair.shrink();
+        });
     }
 
     /**
      * Makes collective calls, fences and PSCW work again after ranks have been restarted. Collective over all ranks of
      * the job, and blocks until the dead ones are back and have called it too. Ranks that wait for the caller get a
      * {@link RankFailedException}, as with {@link #shrink}. Fence and PSCW epochs on this communicator's windows end;
-     * locks context.
+     * locks stay.
      *
      * @throws RmaException of class {@code TIMEOUT}, after which the rank must call this again, or {@code shrink};
      *     {@code COMM} if this is a derived communicator
      */
     public void restore(Duration timeout) {
         try (Guard _ = enter()) {
+            collectives.forgetPeers();
             repair.restore(Deadline.nanos(timeout));
         } catch (RmaException e) {
             throw handled(e);
@@ -438,7 +606,7 @@ public final class Communicator implements AutoCloseable {
             Guard guard = enter();
             try {
                 Meeting child = maker.get();
-                return new Communicator(context, child, new Repair(child), errorHandler);
+                return new Communicator(context, child, errorHandler);
             } finally {
                 guard.release();
             }

@@ -12,6 +12,7 @@ import static dev.oriel.conformance.Fixtures.refused;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.management.ThreadMXBean;
 import dev.oriel.Communicator;
 import dev.oriel.Datatype;
 import dev.oriel.ErrorClass;
@@ -20,10 +21,12 @@ import dev.oriel.Window;
 import dev.oriel.testing.Ranks;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
@@ -150,6 +153,102 @@ class CollectiveTest {
             refused(ErrorClass.BUFFER, () -> comm.allGather(out.asSlice(0, 8), out), "overlaps");
             assertThat(longsOf(out)).containsOnly(-1);
             assertThat(comm.allReduceLong(1, Op.SUM)).isEqualTo(3);
+        });
+    }
+
+    @Test
+    void countsThatDoNotMatchFailTheCallOnAllAndMoveNothing() {
+        Ranks.run(3, comm -> {
+            boolean odd = comm.rank() == 1;
+            long[] even = {8, 8, 8};
+            MemorySegment in = filled(3, 5);
+            MemorySegment out = filled(4, -1);
+            long[] more = odd ? new long[] {8, 8, 16} : even;
+            refused(ErrorClass.COUNT, () -> comm.allToAll(in, even, out, more), "rank 2 sends 8", "expects 16");
+            refused(ErrorClass.COUNT, () -> comm.allGather(longs(1), out, more), "rank 2 sends 8", "expects 16");
+            refused(ErrorClass.COUNT, () -> comm.gather(1, longs(1), out, more), "rank 2 sends 8", "expects 16");
+            refused(ErrorClass.COUNT, () -> comm.scatter(0, in, even, out.asSlice(0, odd ? 16 : 8)), "expects 16");
+            refused(ErrorClass.COUNT, () -> comm.allToAll(in, more, out, even), "24 bytes, but 32");
+            refused(ErrorClass.COUNT, () -> comm.scatter(1, in, out.asSlice(0, 16)), "24 bytes, but 48");
+            refused(ErrorClass.COUNT, () -> comm.allToAll(odd ? longs(1) : in, out), "3 equal blocks");
+            refused(ErrorClass.COUNT, () -> comm.gather(1, in, out, new long[] {8, -8, 8}), "rank 1 is -8");
+            refused(ErrorClass.COUNT, () -> comm.gather(1, in, out, new long[] {8, Long.MAX_VALUE, 8}), "add up");
+            refused(ErrorClass.ARG, () -> comm.allGather(longs(1), out, odd ? new long[2] : even), "2 counts");
+            refused(ErrorClass.TRUNCATE, () -> comm.allToAll(in, odd ? longs(1) : out), "must hold 24");
+            refused(ErrorClass.BUFFER, () -> comm.allToAll(odd ? out.asSlice(0, 24) : in, out), "overlaps");
+            ThrowingCallable mixed = odd ? () -> comm.allToAll(in, out) : () -> comm.allToAll(in, even, out, even);
+            refused(ErrorClass.NOT_SAME, mixed, "allToAll with counts");
+            assertThat(longsOf(out)).containsOnly(-1);
+            assertThat(comm.allReduceLong(1, Op.SUM)).isEqualTo(3);
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 3, 1024, 1025, 40_000})
+    void aRangeOfAnArrayIsReducedInPlace(int count) {
+        Ranks.run(3, comm -> {
+            int[] ints = IntStream.range(0, count + 2).map(i -> i + comm.rank()).toArray();
+            long[] longs = Arrays.stream(ints).asLongStream().toArray();
+            double[] doubles = Arrays.stream(ints).asDoubleStream().toArray();
+            float[] floats = new float[ints.length];
+            IntStream.range(0, ints.length).forEach(i -> floats[i] = ints[i]);
+            int[] expected = ints.clone();
+            IntStream.rangeClosed(1, count).forEach(i -> expected[i] = 3 * i + 3);
+
+            comm.allReduce(ints, 1, count, Op.SUM);
+            comm.allReduce(longs, 1, count, Op.SUM);
+            comm.allReduce(doubles, 1, count, Op.SUM);
+            comm.allReduce(floats, 1, count, Op.SUM);
+            refused(ErrorClass.BUFFER, () -> comm.allReduce(ints, comm.rank() == 1 ? 3 : 1, count, Op.SUM), "index 3");
+            refused(ErrorClass.OP, () -> comm.allReduce(floats, 1, count, Op.BOR));
+
+            assertThat(ints).isEqualTo(expected);
+            assertThat(Arrays.stream(longs).mapToInt(Math::toIntExact).toArray())
+                    .isEqualTo(expected);
+            assertThat(Arrays.stream(doubles).mapToInt(sum -> (int) sum).toArray())
+                    .isEqualTo(expected);
+            assertThat(IntStream.range(0, ints.length).map(i -> (int) floats[i]).toArray())
+                    .isEqualTo(expected);
+        });
+    }
+
+    @Test
+    void aLongReductionOfPairsLeavesTheirPaddingAlone() {
+        Ranks.run(3, comm -> {
+            int pairs = 9000;
+            long[] own = new long[2 * pairs];
+            Arrays.setAll(own, i -> i % 2 == 0 ? (i / 2 + comm.rank()) % 3 : comm.rank());
+            MemorySegment greatest = filled(own.length, -1);
+            comm.allReduce(longs(own), greatest, Datatype.LONG_INT, Op.MAXLOC);
+            long[] expected = new long[own.length];
+            Arrays.setAll(expected, i -> i % 2 == 0 ? 2 : -1L << Integer.SIZE | 2 - i / 2 % 3);
+            assertThat(longsOf(greatest)).isEqualTo(expected);
+        });
+    }
+
+    @Test
+    void longCallsTakeMemoryOnFirstNeedAndAllocateNothingOnceWarm() {
+        Ranks.run(2, comm -> {
+            List<Path> before = jobFiles(comm);
+            double[] few = new double[512];
+            comm.allReduce(few, 0, few.length, Op.SUM);
+            assertThat(jobFiles(comm)).isEqualTo(before);
+
+            MemorySegment shareable = comm.allocator().allocate(100_000, 8);
+            MemorySegment unshared = Arena.ofAuto().allocate(100_000, 8);
+            ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+            long[] counts = {50_000, 50_000};
+            long allocated;
+            do {
+                long start = threads.getCurrentThreadAllocatedBytes();
+                for (int i = 0; i < 20; i++) {
+                    comm.allReduce(few, 0, 8, Op.SUM);
+                    comm.allToAll(shareable, counts, unshared, counts);
+                    comm.allReduce(unshared, shareable, Datatype.LONG, Op.LOR);
+                }
+                allocated = threads.getCurrentThreadAllocatedBytes() - start;
+            } while (comm.allReduceLong(allocated, Op.MAX) > 0);
+            comm.allocator().free(shareable);
         });
     }
 

@@ -1,19 +1,26 @@
 package dev.oriel.ipc.chaos;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
 import dev.oriel.Assertion;
 import dev.oriel.Communicator;
+import dev.oriel.Datatype;
 import dev.oriel.ErrorClass;
 import dev.oriel.Group;
+import dev.oriel.Op;
 import dev.oriel.RankFailedException;
 import dev.oriel.RmaException;
 import dev.oriel.Window;
 import dev.oriel.WindowOptions;
+import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
 
 /** One rank's work, from opening its windows until any of them is closed under it. */
 final class Shift implements AutoCloseable {
@@ -21,10 +28,15 @@ final class Shift implements AutoCloseable {
     private static final int PLATFORM_THREADS = 2;
     private static final int VIRTUAL_THREADS = 6;
 
+    private static final int LONGS = 5000 * Bank.RANKS;
+
     private final Communicator comm;
     private final Bank bank;
     private final Courier courier;
     private final Window ring;
+
+    private final MemorySegment unshared = MemorySegment.ofArray(new long[LONGS]);
+    private final MemorySegment received = MemorySegment.ofArray(new long[LONGS]);
     private final List<Thread> helpers = new ArrayList<>();
 
     Shift(Communicator comm, Random random) {
@@ -90,6 +102,12 @@ final class Shift implements AutoCloseable {
     private void holdRound() {
         long token = comm.broadcastLong(0, System.nanoTime());
         passOn(ring, token);
+        MemorySegment shareable = comm.allocator().allocate(JAVA_LONG, LONGS);
+        try {
+            shareLongBuffers(token, shareable);
+        } finally {
+            comm.allocator().free(shareable);
+        }
         boolean collectively = (token >> 10) % 2 == 0;
         try (Communicator copy = comm.duplicate();
                 Window brief = collectively
@@ -102,6 +120,25 @@ final class Shift implements AutoCloseable {
             copy.barrier();
             passOn(brief, token);
             brief.free();
+        }
+    }
+
+    /** Some ranks send from their heap, where peers read in place, and the others through their outboxes. */
+    private void shareLongBuffers(long token, MemorySegment shareable) {
+        MemorySegment send = (token >> 12 + comm.rank()) % 2 == 0 ? shareable : unshared;
+        for (int i = 0; i < LONGS; i++) {
+            send.setAtIndex(JAVA_LONG, i, token + i);
+        }
+        long block = LONGS / comm.size();
+        comm.allToAll(send, received);
+        checkReceived(i -> token + comm.rank() * block + i % block);
+        comm.allReduce(send, received, Datatype.LONG, Op.SUM);
+        checkReceived(i -> (token + i) * comm.size());
+    }
+
+    private void checkReceived(IntToLongFunction expected) {
+        if (IntStream.range(0, LONGS).anyMatch(i -> received.getAtIndex(JAVA_LONG, i) != expected.applyAsLong(i))) {
+            throw new AssertionError("A collective call has returned wrong data");
         }
     }
 

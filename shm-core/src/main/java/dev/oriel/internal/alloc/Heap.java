@@ -94,7 +94,12 @@ public final class Heap implements AutoCloseable {
     }
 
     /** Maps an unused range, none of which is backed yet. */
-    synchronized Extent map(long bytes, long alignment) {
+    Extent map(long bytes, long alignment) {
+        return map(bytes, alignment, parent);
+    }
+
+    /** As {@link #map(long, long)}, for a range that closes with another lifetime of the job. */
+    synchronized Extent map(long bytes, long alignment, Lifetime user) {
         checkOpen();
         if (extentCount == MAX_EXTENTS) {
             throw new RmaException(
@@ -111,7 +116,7 @@ public final class Heap implements AutoCloseable {
                 fileBytes = offset + bytes;
             }
             Mapping mapping = file.map(offset, bytes, alignment);
-            Lifetime lifetime = parent.child(ErrorClass.ARG, "allocator", mapping);
+            Lifetime lifetime = user.child(ErrorClass.ARG, "allocator", mapping);
             Extent extent = new Extent(offset, lifetime.view(mapping.address(), bytes), lifetime);
             extentCount++;
             return extent;

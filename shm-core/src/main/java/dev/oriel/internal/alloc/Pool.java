@@ -1,6 +1,7 @@
 package dev.oriel.internal.alloc;
 
 import dev.oriel.internal.memory.Lifetime;
+import dev.oriel.internal.memory.Shareable;
 import dev.oriel.internal.sys.Memory;
 import java.lang.foreign.MemorySegment;
 import java.util.BitSet;
@@ -8,7 +9,7 @@ import java.util.Collection;
 import org.jspecify.annotations.Nullable;
 
 /** A mapped range of the heap that a strategy divides into blocks. A page is backed when a block first covers it. */
-final class Pool implements Lifetime.Owner {
+final class Pool implements Shareable {
     private final Heap heap;
     private final Heap.Extent extent;
     private final MemorySegment memory;
@@ -38,6 +39,26 @@ final class Pool implements Lifetime.Owner {
 
     long fileOffsetOf(long address) {
         return extent.offset() + (address - memory.address());
+    }
+
+    @Override
+    public long fileId() {
+        return HEAP;
+    }
+
+    @Override
+    public long offsetInFile(MemorySegment view) {
+        return fileOffsetOf(view.address());
+    }
+
+    @Override
+    public long addressOf(long offsetInFile) {
+        return memory.address() + (offsetInFile - extent.offset());
+    }
+
+    @Override
+    public Lifetime lifetime() {
+        return extent.lifetime();
     }
 
     /** Returns a backed block, or null if this pool has no room for it. */

@@ -37,7 +37,15 @@ public enum Call {
     HALO_GATHER("Halo.gather"),
     HALO_WRITE("Halo.write"),
     HALO_READ("Halo.read"),
-    GHOSTS_CREATE("Ghosts.create");
+    GHOSTS_CREATE("Ghosts.create"),
+    GATHER_COUNTED("gather with counts"),
+    ALL_GATHER_COUNTED("allGather with counts"),
+    SCATTER("scatter"),
+    SCATTER_COUNTED("scatter with counts"),
+    ALL_TO_ALL("allToAll"),
+    ALL_TO_ALL_COUNTED("allToAll with counts"),
+    SCAN("scan"),
+    EXCLUSIVE_SCAN("exclusiveScan");
 
     private static final int BYTE = 0xff;
 

@@ -93,6 +93,15 @@ public final class Meeting implements BarrierScope, Lifetime.Owner {
         meet(signature, 0, value, MemorySegment.NULL, 0, 0, round);
     }
 
+    /** Holds a call's only round, to which this rank brings the start of a user's buffer. */
+    void meetWith(long signature, long count, MemorySegment buffer, long bytes) {
+        try {
+            meet(signature, count, 0, buffer, 0, bytes, Round.ONLY);
+        } catch (IllegalStateException e) { // from the copy, which comes before this rank's arrival
+            throw barrier.isUnfinished() ? e : refuse(Buffers.lost(e), Round.ONLY);
+        }
+    }
+
     /** Holds a round to which this rank also brings up to {@link MeetingLayout#PAYLOAD_LENGTH} bytes. */
     public void meet(
             long signature, long count, long value, MemorySegment payload, long offset, long bytes, Round round) {

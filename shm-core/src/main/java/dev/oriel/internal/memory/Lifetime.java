@@ -12,8 +12,10 @@ import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -143,6 +145,8 @@ public final class Lifetime {
     private final ErrorClass errorClass;
     private final String noun;
     private volatile @Nullable Guard guard;
+    /** The lifetimes of the whole tree that have open views, by the scope of those. */
+    private final Map<MemorySegment.Scope, Lifetime> viewed;
 
     // Guarded by this, which is never held while an owner runs.
     private final Set<Lifetime> children = new LinkedHashSet<>();
@@ -163,6 +167,7 @@ public final class Lifetime {
         this.parent = parent;
         this.errorClass = errorClass;
         this.noun = noun;
+        viewed = parent == null ? new ConcurrentHashMap<>() : parent.viewed;
         guard = new Guard(this, parentGuard);
     }
 
@@ -226,8 +231,15 @@ public final class Lifetime {
         checkOpen();
         if (arena == null) {
             arena = Arena.ofShared();
+            viewed.put(arena.scope(), this);
         }
         return Pages.view(address, bytes, arena);
+    }
+
+    /** Returns the owner of the lifetime in this tree of which a segment is a view, or a slice of one. */
+    public @Nullable Owner ownerOfView(MemorySegment segment) {
+        Lifetime lifetime = viewed.get(segment.scope());
+        return lifetime == null ? null : lifetime.owner;
     }
 
     /** Returns the owners of a type among the open lifetimes below this one, oldest first. */
@@ -441,6 +453,7 @@ public final class Lifetime {
             } catch (IllegalStateException heldByIo) {
                 return false;
             }
+            viewed.remove(arena.scope());
             arena = null;
         }
         for (int i = mappings.size() - 1; i >= 0; i--) {

@@ -13,6 +13,7 @@ import dev.oriel.internal.kernel.Accumulator;
 import dev.oriel.internal.memory.Lifetime;
 import dev.oriel.internal.memory.Lifetime.Guard;
 import dev.oriel.internal.memory.Mapping;
+import dev.oriel.internal.memory.Shareable;
 import dev.oriel.internal.memory.SharedFile;
 import dev.oriel.internal.sync.AtomicGate;
 import dev.oriel.internal.sync.LockLayout;
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * A window as one rank has it open: it puts the pieces together, and tells the peers when they are taken down. The
  * pieces use raw addresses, so each call into them is made inside a guard of the {@link #lifetime}.
  */
-public final class WindowEngine implements Lifetime.Owner, Repair.Restartable {
+public final class WindowEngine implements Shareable, Repair.Restartable {
     /** Who can reach a window besides the ranks that created it, and how they use it. */
     enum Kind {
         /** Nobody. */
@@ -99,8 +100,24 @@ public final class WindowEngine implements Lifetime.Owner, Repair.Restartable {
         return this;
     }
 
+    @Override
     public Lifetime lifetime() {
         return lifetime;
+    }
+
+    @Override
+    public long fileId() {
+        return memory.header().id();
+    }
+
+    @Override
+    public long offsetInFile(MemorySegment view) {
+        return memory.offsetInFile(view);
+    }
+
+    @Override
+    public long addressOf(long offsetInFile) {
+        return memory.addressOf(offsetInFile);
     }
 
     public WindowMemory memory() {

@@ -6,6 +6,7 @@ import dev.oriel.RmaException;
 import dev.oriel.internal.alloc.Pin;
 import dev.oriel.internal.memory.Lifetime;
 import dev.oriel.internal.memory.Mapping;
+import dev.oriel.internal.memory.Shareable;
 import dev.oriel.internal.memory.SharedFile;
 import dev.oriel.internal.sync.ControlLayout;
 import dev.oriel.internal.sys.Memory;
@@ -90,6 +91,15 @@ public final class WindowMemory {
     /** Returns the address of a rank's share of the window's own file. */
     long share(int peer) {
         return mapping.address() + header.parts().get(peer).offset();
+    }
+
+    /** Returns where in the window's own file a user's view begins. A created window has views of other files. */
+    long offsetInFile(MemorySegment view) {
+        return header.isAllocated() ? view.address() - viewShift - mapping.address() : Shareable.ELSEWHERE;
+    }
+
+    long addressOf(long offsetInFile) {
+        return mapping.address() + offsetInFile;
     }
 
     long control() {

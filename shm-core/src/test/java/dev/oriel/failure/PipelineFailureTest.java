@@ -1,0 +1,174 @@
+package dev.oriel.failure;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.oriel.Communicator;
+import dev.oriel.Datatype;
+import dev.oriel.ErrorClass;
+import dev.oriel.JobOptions;
+import dev.oriel.Op;
+import dev.oriel.RankFailedException;
+import dev.oriel.RmaException;
+import dev.oriel.SharedAllocator;
+import dev.oriel.WaitPolicy;
+import dev.oriel.testing.Peer;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * Three ranks take turns in a long all-reduce, each running until it has to wait. Something happens to rank 0 in one of
+ * its waits. The others must then agree: both have the right sums, or both fail.
+ */
+class PipelineFailureTest extends Scene {
+    private static final int RANKS = 3;
+    private static final int LONGS = 60_000;
+    /** More than the call has, so that the last cases strike after it. */
+    private static final int MOST_WAITS = 20;
+
+    private final Semaphore[] turns = {new Semaphore(1), new Semaphore(0), new Semaphore(0)};
+    private final List<Communicator> ranks = new ArrayList<>();
+    private final List<MemorySegment> buffers = new ArrayList<>();
+    private Runnable mishap = () -> {};
+    private int waitsLeft;
+    private volatile boolean takingTurns = true;
+
+    static IntStream waits() {
+        return IntStream.rangeClosed(1, MOST_WAITS);
+    }
+
+    @ParameterizedTest
+    @MethodSource("waits")
+    void aRankThatLeavesIsBlamedByBothOrByNeither(int waits) throws Exception {
+        List<Throwable> errors = strike(waits, (comm, _) -> comm.close());
+        assertThat(errors.get(1) == null).isEqualTo(errors.get(2) == null);
+        for (Throwable error : errors.subList(1, RANKS)) {
+            if (error != null) {
+                assertThat(error)
+                        .isInstanceOfSatisfying(
+                                RankFailedException.class,
+                                e -> assertThat(e.ranks().toArray()).containsExactly(0));
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("waits")
+    void aBufferThatIsClosedFailsTheCallOnAllOrOnNone(int waits) throws Exception {
+        List<Throwable> errors = strike(waits, (_, allocator) -> allocator.close());
+        for (Throwable error : errors) {
+            assertThat(error == null ? null : ((RmaException) error).errorClass())
+                    .isEqualTo(errors.getFirst() == null ? null : ErrorClass.BUFFER);
+        }
+        List<Future<Long>> sums = ranks.stream()
+                .map(comm -> supply(() -> comm.allReduceLong(1, Op.SUM)))
+                .toList();
+        for (Future<Long> sum : sums) {
+            assertThat(sum.get()).isEqualTo(RANKS);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {3, 6, 9})
+    void anInterruptAfterTheFirstRoundIsLeftForAfterwards(int waits) throws Exception {
+        assertThat(strike(waits, (_, _) -> Thread.currentThread().interrupt())).containsOnlyNulls();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aKillInAStreamOfCallsIsBlamedAndNeverGivesWrongSums(boolean shareable) throws Exception {
+        String name = job;
+        Peer victim = own(Peer.start());
+        Future<?> _ = victim.submitAction(() -> reduceForEver(name, 0, shareable, new Semaphore(0)));
+        Semaphore calls = new Semaphore(0);
+        List<Future<?>> survivors = List.of(
+                begin(() -> reduceForEver(name, 1, shareable, calls)),
+                begin(() -> reduceForEver(name, 2, shareable, calls)));
+        calls.acquire(20);
+        victim.kill();
+        for (Future<?> survivor : survivors) {
+            assertBlames(survivor::get, 0, "died");
+        }
+    }
+
+    private static void reduceForEver(String job, int rank, boolean shareable, Semaphore calls) {
+        try (Communicator comm = Communicator.join(job, rank, RANKS)) {
+            MemorySegment values =
+                    shareable ? comm.allocator().allocate(JAVA_LONG, LONGS) : MemorySegment.ofArray(new long[LONGS]);
+            while (true) {
+                reduceAndCheck(comm, values, values);
+                calls.release();
+            }
+        }
+    }
+
+    private static void reduceAndCheck(Communicator comm, MemorySegment send, MemorySegment receive) {
+        for (int i = 0; i < LONGS; i++) {
+            send.setAtIndex(JAVA_LONG, i, i + 1);
+        }
+        comm.allReduce(send, receive, Datatype.LONG, Op.SUM);
+        assertThat(IntStream.range(0, LONGS).filter(i -> receive.getAtIndex(JAVA_LONG, i) != RANKS * (i + 1L)))
+                .isEmpty();
+    }
+
+    /** Returns what each rank's call has thrown, or null. */
+    private List<Throwable> strike(int waits, BiConsumer<Communicator, SharedAllocator> what) throws Exception {
+        for (int rank = 0; rank < RANKS; rank++) {
+            int own = rank;
+            JobOptions options = JobOptions.defaults().withWaitPolicy(WaitPolicy.polling(_ -> pause(own)));
+            ranks.add(own(Communicator.open(job, rank, RANKS, options)));
+            buffers.add(
+                    rank < 2
+                            ? ranks.get(rank).allocator().allocate(JAVA_LONG, LONGS)
+                            : MemorySegment.ofArray(new long[LONGS]));
+        }
+        SharedAllocator allocator = ranks.getFirst().allocator();
+        mishap = () -> what.accept(ranks.getFirst(), allocator);
+        waitsLeft = waits;
+        List<Future<Throwable>> calls = IntStream.range(0, RANKS)
+                .mapToObj(rank -> supply(() -> call(rank)))
+                .toList();
+        List<Throwable> errors = new ArrayList<>();
+        for (Future<Throwable> call : calls) {
+            errors.add(call.get());
+        }
+        assertThat(errors).allMatch(error -> error == null || error instanceof RmaException, "are Oriel's own");
+        return errors;
+    }
+
+    private Throwable call(int rank) {
+        turns[rank].acquireUninterruptibly();
+        Throwable error = catchThrowable(
+                () -> reduceAndCheck(ranks.get(rank), buffers.get(rank), MemorySegment.ofArray(new long[LONGS])));
+        runFreely();
+        return error;
+    }
+
+    private void pause(int rank) {
+        if (!takingTurns) {
+            Thread.yield();
+        } else if (rank == 0 && --waitsLeft == 0) {
+            mishap.run();
+            runFreely();
+        } else {
+            turns[(rank + 1) % RANKS].release();
+            turns[rank].acquireUninterruptibly();
+        }
+    }
+
+    private void runFreely() {
+        takingTurns = false;
+        for (Semaphore turn : turns) {
+            turn.release(RANKS);
+        }
+    }
+}
