@@ -21,7 +21,7 @@ final class OpenMpi implements AutoCloseable {
     static final String INSTALL = "sudo apt-get install openmpi-bin libopenmpi-dev";
 
     /** The first includes the others. */
-    private static final List<String> SOURCES = List.of("peer.c", "solvers.c");
+    private static final List<String> SOURCES = List.of("peer.c", "collectives.c", "solvers.c");
 
     private final String version;
     private final Path program;

@@ -1,5 +1,8 @@
 package dev.oriel.jmh.bench;
 
+import static dev.oriel.jmh.bench.CollectiveCalls.ALLGATHER;
+import static dev.oriel.jmh.bench.CollectiveCalls.ALLREDUCE;
+import static dev.oriel.jmh.bench.CollectiveCalls.ALLTOALL;
 import static dev.oriel.jmh.bench.Row.Cast.CROWD;
 import static dev.oriel.jmh.bench.Row.Cast.PAIR;
 import static dev.oriel.jmh.bench.Row.Cast.ROUND_TRIP;
@@ -38,6 +41,7 @@ final class Rows {
         all.transfers();
         all.atomics();
         all.epochs();
+        all.collectives();
         all.threadLocks();
         all.channels();
         all.halos();
@@ -86,6 +90,34 @@ final class Rows {
         add("signal", "signal round trip", 0, ROUND_TRIP, Exchanges::signalRoundTrip, line);
         add("crowd-fence", "8 unpinned ranks: put and fence", 0, CROWD, Exchanges::fence, mpi("fence", 0.6));
         add("crowd-lock", "8 unpinned ranks: contended lock", 0, CROWD, Rows::lock, mpi("lock", 0.25));
+    }
+
+    private void collectives() {
+        collective(ALLREDUCE, 8, false, 0.6);
+        collective(ALLREDUCE, 64, false, 0.8);
+        collective(ALLREDUCE, 8 * KIB, false, 0.6);
+        for (boolean shareable : new boolean[] {false, true}) {
+            for (CollectiveCalls call : CollectiveCalls.values()) {
+                boolean blocks = call == ALLGATHER || call == ALLTOALL;
+                double target = shareable ? 0.6 : blocks ? 1.0 : 0.9;
+                collective(call, blocks ? 256 * KIB : MIB, shareable, target);
+                collective(call, blocks ? 8 * MIB : 16 * MIB, shareable, target);
+            }
+        }
+        Function<Rig, Workload> crowd = rig -> ALLREDUCE.on(rig, MIB, false);
+        add("crowd-allreduce", "8 unpinned ranks: allreduce, 1 MiB", MIB, CROWD, crowd, mpi("allreduce", 0.7));
+    }
+
+    private void collective(CollectiveCalls call, long bytes, boolean shareable, double target) {
+        String work = call.name().toLowerCase(Locale.ROOT);
+        String size = bytes < KIB ? bytes + "b" : bytes < MIB ? bytes / KIB + "k" : bytes / MIB + "m";
+        add(
+                work + (shareable ? "-shared-" : "-") + size,
+                work + ", " + Units.bytes(bytes) + (shareable ? " from the allocator" : ""),
+                bytes,
+                PAIR,
+                rig -> call.on(rig, bytes, shareable),
+                mpi(work, target));
     }
 
     private void threadLocks() {

@@ -140,6 +140,7 @@ static void create(int64_t steps) {
     }
 }
 
+#include "collectives.c"
 #include "solvers.c"
 
 /* The sweeps are named OPERATION-EPOCH. */
@@ -216,6 +217,10 @@ static const Work WORKS[] = {
     {"-lock", sweep_lock, OWN_EPOCHS},
     {"-fence", sweep_fence, FENCED},
     {"-pscw", sweep_pscw, OWN_EPOCHS},
+    {"allreduce", allreduce, OWN_EPOCHS, collective_room},
+    {"broadcast", broadcast, OWN_EPOCHS, collective_room},
+    {"allgather", allgather, OWN_EPOCHS, collective_room},
+    {"alltoall", alltoall, OWN_EPOCHS, collective_room},
     {"halo_rows", halo_rows, FENCED, square_room, prepare_tile},
     {"halo_columns", halo_columns, FENCED, square_room, prepare_tile},
     {"halo_step", halo_step, FENCED, square_room, prepare_tile},
