@@ -12,7 +12,11 @@ import java.util.Arrays;
  * <p>The two sides of an operation may lay their elements out differently, but the sequences of elements must match
  * ({@link ErrorClass#TYPE}), and the receiving side may be longer but not shorter ({@link ErrorClass#TRUNCATE}).
  * Repeats of a type lie one {@linkplain #extent() extent} apart. Gaps and padding are never written. Elements are in
- * the machine's byte order, and need not be aligned.
+ * the machine's byte order, and need not be aligned. A side that has no elements matches any other, so an operation on
+ * zero elements succeeds whatever its datatypes.
+ *
+ * <p>As in MPI, every extent is padded to the alignment of the widest element, unless {@link #resized} or {@link
+ * #subarray} has set it.
  *
  * <p>A layout that is written may not overlap itself ({@link ErrorClass#TYPE}). An irregular layout of more than a
  * million blocks is examined only that far; if it overlaps later on, the data in the overlap is undefined.
@@ -110,6 +114,20 @@ public final class Datatype {
     /** Returns blocks of {@code blockLengths[i]} elements that start {@code displacements[i]} elements in. */
     public static Datatype indexed(long[] blockLengths, long[] displacements, Datatype element) {
         return new Datatype(TypeMaps.indexed(blockLengths, displacements, element.extent(), element.map));
+    }
+
+    /**
+     * Returns blocks of {@code blockLength} elements that start {@code displacements[i]} elements in. With a length of
+     * 1 it picks the elements that have these indices.
+     */
+    public static Datatype indexedBlock(long blockLength, long[] displacements, Datatype element) {
+        return new Datatype(TypeMaps.indexedBlock(blockLength, displacements, element.map));
+    }
+
+    /** As {@link #indexedBlock(long, long[], Datatype)}, with {@code int} displacements. */
+    public static Datatype indexedBlock(long blockLength, int[] displacements, Datatype element) {
+        return indexedBlock(
+                blockLength, Arrays.stream(displacements).asLongStream().toArray(), element);
     }
 
     /** Returns an {@linkplain #indexed indexed} type whose displacements are given in bytes. */

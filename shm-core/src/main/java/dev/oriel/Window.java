@@ -136,10 +136,10 @@ public final class Window implements AutoCloseable {
      * Exposes memory that exists already. Collective.
      *
      * <p>Memory from a {@link SharedAllocator} or from another window is exposed in place. Any other gets a public
-     * copy, and every synchronisation call of its owner then compares the whole buffer: use the allocator where speed
-     * matters. See {@link #model()}. Once a rank has closed the window, accesses to memory that it exposed in place
-     * throw {@link RankFailedException}; one that is under way may still land, so reuse the memory after {@link
-     * #free()}.
+     * copy, and its owner's synchronisation calls then search the whole buffer for stores: use the allocator where speed
+     * matters. See {@link #model()} and {@link WindowOptions#withUnifiedOnly}. Once a rank has closed the window,
+     * accesses to memory that it exposed in place throw {@link RankFailedException}; one that is under way may still
+     * land, so reuse the memory after {@link #free()}.
      *
      * @throws RmaException on all ranks if it fails on one: {@code SIZE}, {@code DISP}, {@code INFO} if they disagree
      *     on name or schema, {@code NO_MEM} if the memory cannot be reserved
@@ -371,6 +371,34 @@ public final class Window implements AutoCloseable {
         }
     }
 
+    /** Copies {@code count} elements of an array, from element {@code index} on, to the target. */
+    public void put(int target, long disp, double[] values, int index, int count) {
+        putArray(target, disp, values, index, count, Datatype.DOUBLE);
+    }
+
+    /** As {@link #put(int, long, double[], int, int)}. */
+    public void put(int target, long disp, float[] values, int index, int count) {
+        putArray(target, disp, values, index, count, Datatype.FLOAT);
+    }
+
+    /** As {@link #put(int, long, double[], int, int)}. */
+    public void put(int target, long disp, long[] values, int index, int count) {
+        putArray(target, disp, values, index, count, Datatype.LONG);
+    }
+
+    /** As {@link #put(int, long, double[], int, int)}. */
+    public void put(int target, long disp, int[] values, int index, int count) {
+        putArray(target, disp, values, index, count, Datatype.INT);
+    }
+
+    private void putArray(int target, long disp, Object values, int index, int count, Datatype element) {
+        try (Guard _ = lifetime.enter()) {
+            transfers.putArray(target, disp, values, index, count, element.map());
+        } catch (RmaException e) {
+            throw handled(e);
+        }
+    }
+
     /** Fills a whole segment, heap or native, from the target. */
     public void get(int target, long disp, MemorySegment origin) {
         get(target, disp, origin, 0, origin.byteSize());
@@ -407,6 +435,34 @@ public final class Window implements AutoCloseable {
         }
     }
 
+    /** Fills {@code count} elements of an array, from element {@code index} on, from the target. */
+    public void get(int target, long disp, double[] values, int index, int count) {
+        getArray(target, disp, values, index, count, Datatype.DOUBLE);
+    }
+
+    /** As {@link #get(int, long, double[], int, int)}. */
+    public void get(int target, long disp, float[] values, int index, int count) {
+        getArray(target, disp, values, index, count, Datatype.FLOAT);
+    }
+
+    /** As {@link #get(int, long, double[], int, int)}. */
+    public void get(int target, long disp, long[] values, int index, int count) {
+        getArray(target, disp, values, index, count, Datatype.LONG);
+    }
+
+    /** As {@link #get(int, long, double[], int, int)}. */
+    public void get(int target, long disp, int[] values, int index, int count) {
+        getArray(target, disp, values, index, count, Datatype.INT);
+    }
+
+    private void getArray(int target, long disp, Object values, int index, int count, Datatype element) {
+        try (Guard _ = lifetime.enter()) {
+            transfers.getArray(target, disp, values, index, count, element.map());
+        } catch (RmaException e) {
+            throw handled(e);
+        }
+    }
+
     /** Puts a {@code boolean}. */
     public void putBoolean(int target, long disp, boolean value) {
         putByte(target, disp, (byte) (value ? 1 : 0));
@@ -422,6 +478,7 @@ public final class Window implements AutoCloseable {
         try {
             Guard guard = lifetime.enterToStore();
             Memory.putByte(transfers.storeAddress(target, disp, Byte.BYTES), value);
+            transfers.stored(target, disp, Byte.BYTES);
             guard.closeAfterStore();
         } catch (RmaException e) {
             throw handled(e);
@@ -452,6 +509,7 @@ public final class Window implements AutoCloseable {
         try {
             Guard guard = lifetime.enterToStore();
             Memory.putShort(transfers.storeAddress(target, disp, Short.BYTES), value);
+            transfers.stored(target, disp, Short.BYTES);
             guard.closeAfterStore();
         } catch (RmaException e) {
             throw handled(e);
@@ -472,6 +530,7 @@ public final class Window implements AutoCloseable {
         try {
             Guard guard = lifetime.enterToStore();
             Memory.putInt(transfers.storeAddress(target, disp, Integer.BYTES), value);
+            transfers.stored(target, disp, Integer.BYTES);
             guard.closeAfterStore();
         } catch (RmaException e) {
             throw handled(e);
@@ -492,6 +551,7 @@ public final class Window implements AutoCloseable {
         try {
             Guard guard = lifetime.enterToStore();
             Memory.putLong(transfers.storeAddress(target, disp, Long.BYTES), value);
+            transfers.stored(target, disp, Long.BYTES);
             guard.closeAfterStore();
         } catch (RmaException e) {
             throw handled(e);
@@ -530,8 +590,7 @@ public final class Window implements AutoCloseable {
     /** Combines a whole segment of elements of a predefined type into the target, atomically element by element. */
     public void accumulate(int target, long disp, MemorySegment origin, Datatype element, Op op) {
         try (Guard _ = lifetime.enter()) {
-            long count = Atomics.countIn(origin, element.map());
-            atomics.accumulate(target, disp, count, element.map(), origin, 0, count, element.map(), op);
+            atomics.accumulate(target, disp, origin, element.map(), op);
         } catch (RmaException e) {
             throw handled(e);
         }
@@ -561,6 +620,34 @@ public final class Window implements AutoCloseable {
                     originCount,
                     originType.map(),
                     op);
+        } catch (RmaException e) {
+            throw handled(e);
+        }
+    }
+
+    /** Accumulates {@code count} elements of an array, from element {@code index} on. */
+    public void accumulate(int target, long disp, double[] values, int index, int count, Op op) {
+        accumulateArray(target, disp, values, index, count, Datatype.DOUBLE, op);
+    }
+
+    /** As {@link #accumulate(int, long, double[], int, int, Op)}. */
+    public void accumulate(int target, long disp, float[] values, int index, int count, Op op) {
+        accumulateArray(target, disp, values, index, count, Datatype.FLOAT, op);
+    }
+
+    /** As {@link #accumulate(int, long, double[], int, int, Op)}. */
+    public void accumulate(int target, long disp, long[] values, int index, int count, Op op) {
+        accumulateArray(target, disp, values, index, count, Datatype.LONG, op);
+    }
+
+    /** As {@link #accumulate(int, long, double[], int, int, Op)}. */
+    public void accumulate(int target, long disp, int[] values, int index, int count, Op op) {
+        accumulateArray(target, disp, values, index, count, Datatype.INT, op);
+    }
+
+    private void accumulateArray(int target, long disp, Object values, int index, int count, Datatype element, Op op) {
+        try (Guard _ = lifetime.enter()) {
+            atomics.accumulateArray(target, disp, values, index, count, element.map(), op);
         } catch (RmaException e) {
             throw handled(e);
         }
@@ -933,7 +1020,7 @@ public final class Window implements AutoCloseable {
      */
     public void fence() {
         try (Guard _ = lifetime.enter()) {
-            active.fence(false, false);
+            active.fence(false, false, false);
         } catch (RmaException e) {
             throw handled(e);
         }
@@ -947,7 +1034,10 @@ public final class Window implements AutoCloseable {
     public void fence(Set<Assertion> assertions) {
         try (Guard _ = lifetime.enter()) {
             checkAssertions(assertions, OF_FENCE);
-            active.fence(assertions.contains(Assertion.NOPRECEDE), assertions.contains(Assertion.NOSUCCEED));
+            active.fence(
+                    assertions.contains(Assertion.NOSTORE),
+                    assertions.contains(Assertion.NOPRECEDE),
+                    assertions.contains(Assertion.NOSUCCEED));
         } catch (RmaException e) {
             throw handled(e);
         }
@@ -956,7 +1046,7 @@ public final class Window implements AutoCloseable {
     /** Exposes this rank's part to the origins, until {@link #await()}. */
     public void post(Group origins) {
         try (Guard _ = lifetime.enter()) {
-            active.post(origins);
+            active.post(origins, false);
         } catch (RmaException e) {
             throw handled(e);
         }
@@ -968,8 +1058,12 @@ public final class Window implements AutoCloseable {
      * @throws RmaException of class {@code ASSERT} for one that does not belong to this call
      */
     public void post(Group origins, Set<Assertion> assertions) {
-        accept(assertions, OF_POST);
-        post(origins);
+        try (Guard _ = lifetime.enter()) {
+            checkAssertions(assertions, OF_POST);
+            active.post(origins, assertions.contains(Assertion.NOSTORE));
+        } catch (RmaException e) {
+            throw handled(e);
+        }
     }
 
     /** Blocks until each target has posted to this rank, and gives access to them until {@link #complete()}. */

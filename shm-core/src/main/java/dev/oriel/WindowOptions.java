@@ -18,7 +18,8 @@ public final class WindowOptions {
         SAME_DISP_UNIT,
         RELAXED_ACCUMULATES,
         PREFAULT,
-        HUGE_PAGES
+        HUGE_PAGES,
+        UNIFIED_ONLY
     }
 
     private static final WindowOptions DEFAULTS = new WindowOptions("", 0, 1, EnumSet.noneOf(Flag.class));
@@ -171,6 +172,19 @@ public final class WindowOptions {
         return flags.contains(Flag.HUGE_PAGES);
     }
 
+    /**
+     * Sets whether {@code Window.create} refuses the {@linkplain MemoryModel#SEPARATE separate model}. If any rank sets
+     * it, and any brings memory that the others cannot map, all get an error of class {@code BUFFER}.
+     */
+    public WindowOptions withUnifiedOnly(boolean on) {
+        return with(Flag.UNIFIED_ONLY, on);
+    }
+
+    /** Returns whether the separate model is refused. */
+    public boolean unifiedOnly() {
+        return flags.contains(Flag.UNIFIED_ONLY);
+    }
+
     /** Returns all the settings, for messages. */
     @Override
     public String toString() {
@@ -188,7 +202,7 @@ public final class WindowOptions {
     }
 
     WindowSpec spec() {
-        return new WindowSpec(name, schema, nonContiguous(), alignment, prefault(), hugePages());
+        return new WindowSpec(name, schema, nonContiguous(), alignment, prefault(), hugePages(), unifiedOnly());
     }
 
     WindowOptions inEffect(WindowSpec obtained) {
@@ -196,6 +210,7 @@ public final class WindowOptions {
                 .withNoLocks(noLocks())
                 .withNonContiguous(obtained.nonContiguous())
                 .withPrefault(obtained.prefault())
-                .withHugePages(obtained.hugePages());
+                .withHugePages(obtained.hugePages())
+                .withUnifiedOnly(obtained.unifiedOnly());
     }
 }

@@ -28,7 +28,7 @@ record ModelType(Datatype type, long[] bytes, long lower, long upper, boolean ex
         long[] places = random.longs(count, -3, 6).map(i -> 2 * i).toArray();
         long[] bytePlaces = scaled(places, old.extent() + 1);
         long[] steps = LongStream.range(0, count).toArray();
-        return switch (random.nextInt(8)) {
+        return switch (random.nextInt(10)) {
             case 0 -> old.blocks(Datatype.contiguous(count, old.type), new long[] {count}, new long[1]);
             case 1 ->
                 old.blocks(
@@ -38,6 +38,8 @@ record ModelType(Datatype type, long[] bytes, long lower, long upper, boolean ex
             case 3 -> old.blocks(Datatype.indexed(lengths, places, old.type), lengths, scaled(places, old.extent()));
             case 4 -> old.blocks(Datatype.hindexed(lengths, bytePlaces, old.type), lengths, bytePlaces);
             case 5 -> old.subarray(random);
+            case 7, 8 ->
+                old.blocks(Datatype.indexedBlock(length, places, old.type), same, scaled(places, old.extent()));
             case 6 ->
                 struct(
                         new long[] {length, count},
@@ -84,9 +86,7 @@ record ModelType(Datatype type, long[] bytes, long lower, long upper, boolean ex
 
     private static ModelType struct(long[] lengths, long[] offsets, List<ModelType> members) {
         Datatype[] types = members.stream().map(ModelType::type).toArray(Datatype[]::new);
-        ModelType all = place(Datatype.struct(lengths, offsets, types), lengths, offsets, members);
-        long padding = all.explicit ? 0 : Math.floorMod(-all.extent(), all.alignment);
-        return new ModelType(all.type, all.bytes, all.lower, all.upper + padding, all.explicit, all.alignment);
+        return place(Datatype.struct(lengths, offsets, types), lengths, offsets, members);
     }
 
     private ModelType blocks(Datatype result, long[] lengths, long[] offsets) {
@@ -109,13 +109,16 @@ record ModelType(Datatype type, long[] bytes, long lower, long upper, boolean ex
         boolean explicit = copies.stream().anyMatch(ModelType::explicit);
         List<ModelType> bounding =
                 copies.stream().filter(copy -> copy.explicit == explicit).toList();
+        long lower = bounding.stream().mapToLong(ModelType::lower).min().orElse(0);
+        long upper = bounding.stream().mapToLong(ModelType::upper).max().orElse(0);
+        int alignment = copies.stream().mapToInt(ModelType::alignment).max().orElse(1);
         return new ModelType(
                 result,
                 copies.stream().flatMapToLong(copy -> Arrays.stream(copy.bytes)).toArray(),
-                bounding.stream().mapToLong(ModelType::lower).min().orElse(0),
-                bounding.stream().mapToLong(ModelType::upper).max().orElse(0),
+                lower,
+                upper + (explicit ? 0 : Math.floorMod(lower - upper, alignment)),
                 explicit,
-                copies.stream().mapToInt(ModelType::alignment).max().orElse(1));
+                alignment);
     }
 
     private ModelType shifted(long by) {

@@ -10,20 +10,31 @@ import static dev.oriel.conformance.Fixtures.longsOf;
 import static dev.oriel.conformance.Fixtures.next;
 import static dev.oriel.conformance.Fixtures.others;
 import static dev.oriel.conformance.Fixtures.refused;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
+import dev.oriel.Assertion;
+import dev.oriel.Communicator;
 import dev.oriel.Comparison;
+import dev.oriel.Datatype;
 import dev.oriel.ErrorClass;
 import dev.oriel.Group;
 import dev.oriel.MemoryModel;
 import dev.oriel.Op;
 import dev.oriel.Window;
+import dev.oriel.WindowOptions;
 import dev.oriel.testing.Ranks;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -184,6 +195,138 @@ class CreatedWindowTest {
                 window.close();
                 refused(ErrorClass.WIN, owner::result);
             }
+        });
+    }
+
+    @Test
+    void everyKindOfUpdateReachesTheBufferAtTheNextSync() {
+        Ranks.run(2, comm -> {
+            long[] buffer = new long[600_001];
+            long[] expected = new long[buffer.length];
+            Window window = Window.create(comm, longs(buffer), 8);
+            int to = next(comm);
+            Datatype far = Datatype.vector(2, 1, 300_000, Datatype.LONG);
+            Datatype one = Datatype.LONG;
+            List<LongConsumer> updates = List.of(
+                    at -> window.putLong(to, at, 1),
+                    at -> window.putInt(to, at, 1),
+                    at -> window.putShort(to, at, (short) 1),
+                    at -> window.putByte(to, at, (byte) 1),
+                    at -> window.put(to, at, longs(1)),
+                    at -> window.put(to, at, new long[] {1}, 0, 1),
+                    at -> window.put(to, at - 300_000, 1, far, longs(0, 1), 0, 2, one),
+                    at -> window.accumulate(to, at, longs(1), one, Op.SUM),
+                    at -> window.accumulate(to, at, new long[] {1}, 0, 1, Op.SUM),
+                    at -> window.accumulate(to, at - 300_000, 1, far, longs(0, 1), 0, 2, one, Op.SUM),
+                    at -> window.getAccumulate(to, at, longs(1), longs(0), one, Op.SUM),
+                    at -> window.fetchAndOp(to, at, longs(1), longs(0), one, Op.SUM),
+                    at -> window.compareAndSwap(to, at, longs(0), longs(1), longs(0), one),
+                    at -> window.fetchAndOpLong(to, at, 1, Op.SUM),
+                    at -> window.fetchAndOpInt(to, at, 1, Op.SUM),
+                    at -> window.fetchAndOpShort(to, at, (short) 1, Op.SUM),
+                    at -> window.fetchAndOpByte(to, at, (byte) 1, Op.SUM),
+                    at -> window.fetchAndOpFloat(to, at, Float.MIN_VALUE, Op.REPLACE),
+                    at -> window.fetchAndOpDouble(to, at, Double.MIN_VALUE, Op.REPLACE),
+                    at -> window.compareAndSwapLong(to, at, 0, 1),
+                    at -> window.compareAndSwapInt(to, at, 0, 1),
+                    at -> window.compareAndSwapShort(to, at, (short) 0, (short) 1),
+                    at -> window.compareAndSwapByte(to, at, (byte) 0, (byte) 1),
+                    at -> window.putLongRelease(to, at, 1),
+                    at -> window.signal(to, at, 1, Op.SUM),
+                    at -> window.putWithSignal(to, at, longs(1), 0, 0, Op.SUM));
+            window.fence();
+            int at = buffer.length - 1;
+            for (LongConsumer update : updates) {
+                update.accept(at);
+                expected[at] = 1;
+                window.fence();
+                assertThat(Arrays.mismatch(buffer, expected)).isEqualTo(-1);
+                at -= 10_007;
+            }
+            window.free();
+        });
+    }
+
+    @Test
+    void anOwnerThatPollsMissesNoUpdate() {
+        Ranks.run(2, comm -> {
+            long[] buffer = new long[8192];
+            Window window = Window.create(comm, longs(buffer), 8);
+            window.lockAll();
+            for (int trip = 1; trip <= 2000; trip++) {
+                int at = trip * 67 % buffer.length;
+                if (trip % 2 == comm.rank()) {
+                    window.putLong(next(comm), at, trip);
+                    window.flush(next(comm));
+                }
+                while (trip % 2 != comm.rank() && buffer[at] != trip) {
+                    window.sync();
+                    Thread.yield();
+                }
+            }
+            window.unlockAll();
+            window.free();
+        });
+    }
+
+    @Test
+    void aWindowThatComparesFarMoreThanItMovesSaysSoOnce() {
+        Ranks.run(1, comm -> {
+            assertThat(complaintsOfFences(comm, 1, Set.of()))
+                    .singleElement(STRING)
+                    .contains("256 MiB", "comm.allocator()");
+            assertThat(complaintsOfFences(comm, 1, Set.of(Assertion.NOSTORE))).isEmpty();
+            assertThat(complaintsOfFences(comm, 100_000, Set.of())).isEmpty();
+        });
+    }
+
+    private static List<String> complaintsOfFences(Communicator comm, int longsRead, Set<Assertion> assertions) {
+        PrintStream original = System.err;
+        ByteArrayOutputStream written = new ByteArrayOutputStream();
+        System.setErr(new PrintStream(written, true, UTF_8));
+        try (Window window = Window.create(comm, longs(new long[1 << 20]), 8)) {
+            for (int epoch = 0; epoch < 70; epoch++) {
+                window.fence(assertions);
+                window.get(0, 0, new long[longsRead], 0, longsRead);
+            }
+        } finally {
+            System.setErr(original);
+        }
+        return written.toString(UTF_8).lines().toList();
+    }
+
+    @Test
+    void noStoreSkipsTheSearchButForTheFirstTime() {
+        Ranks.run(1, comm -> {
+            long[] buffer = new long[1];
+            Window window = Window.create(comm, longs(buffer), 8);
+            buffer[0] = 1;
+            window.fence(Set.of(Assertion.NOSTORE));
+            buffer[0] = 2;
+            window.fence(Set.of(Assertion.NOSTORE));
+            window.post(Group.of(), Set.of(Assertion.NOSTORE));
+            window.await();
+            assertThat(window.getLongAcquire(0, 0)).isEqualTo(1);
+            window.fence();
+            assertThat(window.getLongAcquire(0, 0)).isEqualTo(2);
+            window.free();
+        });
+    }
+
+    @Test
+    void oneRankCanRefuseTheSeparateModelForAll() {
+        Ranks.run(2, comm -> {
+            WindowOptions options = WindowOptions.defaults().withUnifiedOnly(comm.rank() == 0);
+            MemorySegment block = comm.allocator().allocate(8);
+            refused(
+                    ErrorClass.BUFFER,
+                    () -> Window.create(comm, comm.rank() == 0 ? block : longs(0), 8, options),
+                    "rank 1",
+                    "allocator");
+            Window window = Window.create(comm, comm.rank() == 0 ? block : longs(), 8, options);
+            assertThat(window.options().unifiedOnly()).isTrue();
+            window.free();
+            comm.allocator().free(block);
         });
     }
 

@@ -4,6 +4,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A reusable position in repeats of a layout. It moves through the data in order, one strided run after another. */
 public final class Cursor {
+    private final Pieces pieces = new Pieces();
+
     private Layout root = Layout.EMPTY;
     private long rootsLeft;
     private long rootBase;
@@ -87,11 +89,42 @@ public final class Cursor {
         return size == length ? stride : size;
     }
 
-    /** Moves past some of those pieces. */
-    public void skip(long size, long pieces) {
-        long blocks = pieces;
+    /**
+     * How many pieces of a size follow each other here as the blocks of a list, at no common stride. It is 0 unless the
+     * position is at the start of such a block.
+     */
+    public int listed(long size) {
+        if (depth == 0 || size != length || !nodes[depth - 1].isList) {
+            return 0;
+        }
+        return (int) (nodes[depth - 1].count - nextParts[depth - 1]) + 1;
+    }
+
+    /** Describes the next pieces of a size, listed or at one stride, in an object that this cursor reuses. */
+    public Pieces next(long size) {
+        if (listed(size) == 0) {
+            return pieces.strided(position(), pieceStride(size), pieces(size));
+        }
+        long[] offsets = nodes[depth - 1].offsets();
+        int current = (int) nextParts[depth - 1] - 1;
+        return pieces.listed(block - offsets[current], offsets, current);
+    }
+
+    /** Moves past some of the pieces that {@link #next} has described. */
+    public void skipNext(long size, int count) {
+        if (listed(size) == 0) {
+            skip(size, count);
+        } else {
+            nextParts[depth - 1] += count - 1;
+            nextRun();
+        }
+    }
+
+    /** Moves past some of the pieces at one stride. */
+    public void skip(long size, long count) {
+        long blocks = count;
         if (size != length) {
-            used += size * pieces;
+            used += size * count;
             if (used < length) {
                 return;
             }

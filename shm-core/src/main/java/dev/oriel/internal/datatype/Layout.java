@@ -72,6 +72,9 @@ final class Layout {
     /** The distance between the parts of a repeat. */
     final long stride;
 
+    /** Whether this is a sequence of one gapless part, as an indexed type with equal blocks is. */
+    final boolean isList;
+
     /** The number of levels below this node. */
     final int height;
 
@@ -98,9 +101,12 @@ final class Layout {
         this.count = count;
         this.stride = stride;
         int levels = 0;
+        boolean alike = parts.length > 1 && parts[0].isOneBlock();
         for (Layout part : parts) {
             levels = Math.max(levels, part.height + 1);
+            alike &= part == parts[0];
         }
+        this.isList = alike;
         this.height = levels;
         if (end - first < 0) {
             throw new ArithmeticException("span overflows");
@@ -186,6 +192,11 @@ final class Layout {
 
     Layout part(long index) {
         return parts[isRepeat() ? 0 : (int) index];
+    }
+
+    /** Returns where the parts of a sequence lie. The caller must not change the array. */
+    long[] offsets() {
+        return offsets;
     }
 
     long offset(long index) {

@@ -50,12 +50,20 @@ public final class TypeMaps {
         });
     }
 
+    /** Returns blocks of one type and one length, at offsets in elements. */
+    public static TypeMap indexedBlock(long blockLength, long[] offsets, TypeMap type) {
+        checkCount(blockLength);
+        long[] blockLengths = new long[offsets.length];
+        Arrays.fill(blockLengths, blockLength);
+        return indexed(blockLengths, offsets, type.extent(), type);
+    }
+
     /** Returns blocks of any types at given byte offsets. */
     public static TypeMap struct(long[] blockLengths, long[] offsets, TypeMap[] types) {
         checkSameLength("block lengths", blockLengths.length, "types", types.length);
         return build("struct", () -> {
             TypeMap blocks = blocks(blockLengths, offsets, 1, types);
-            return derive("struct", blocks.layout, blocks.bounds.padded(), blocks, 1);
+            return derive("struct", blocks.layout, blocks.bounds, blocks, 1);
         });
     }
 
@@ -117,7 +125,7 @@ public final class TypeMaps {
                     ErrorClass.TYPE,
                     "this " + name + " type nests " + depth + " levels deep; the limit is " + MAX_DEPTH);
         }
-        return new TypeMap(name, layout, bounds, from.element, depth);
+        return new TypeMap(name, layout, bounds.padded(), from.element, depth);
     }
 
     private static TypeMap build(String name, Supplier<TypeMap> constructor) {

@@ -38,10 +38,8 @@ public final class Accumulator {
             long originCount,
             TypeMap originType,
             Op op) {
-        if (op == Op.NO_OP) {
-            throw new RmaException(ErrorClass.OP, "NO_OP is only for calls that fetch");
-        }
-        Element element = commonElement(targetType, originType, op);
+        checkUpdates(op);
+        Element element = originType.bytes(originCount) == 0 ? null : commonElement(targetType, originType, op);
         long bytes = Matching.check(originType, originCount, targetType, targetCount);
         if (bytes == 0 || element == null) {
             return;
@@ -57,6 +55,35 @@ public final class Accumulator {
             workspace.target.overBytes(targetType, targetCount, address);
             workspace.origin.overBytes(originType, originCount, originOffset);
             BulkAtomics.updateLayout(gate, workspace, key - address, bytes, element, op, origin, null);
+        }
+    }
+
+    /** Combines the first bytes of a segment, at least one element other than a pair, into those at an address. */
+    public void accumulate(long address, long key, MemorySegment origin, long bytes, Element element, Op op) {
+        checkUpdates(op);
+        element.checkTakes(op);
+        BufferRanges.readable(origin, 0, 0, bytes);
+        updateBlock(address, key, bytes, element, op, origin, 0, null, 0);
+    }
+
+    /** Combines a checked range of one of the {@link PrimitiveArrays}. Staging it saves making a segment. */
+    public void accumulateArray(long address, long key, Object array, int index, int count, Element element, Op op) {
+        checkUpdates(op);
+        try (Workspace workspace = Workspace.borrow()) {
+            MemorySegment stage = workspace.stage();
+            for (int done = 0; done < count; ) {
+                int staged = Math.min(count - done, Workspace.STAGE_BYTES / element.size);
+                long offset = (long) done * element.size;
+                PrimitiveArrays.put(stage.address(), array, index + done, staged);
+                accumulate(address + offset, key + offset, stage, (long) staged * element.size, element, op);
+                done += staged;
+            }
+        }
+    }
+
+    private static void checkUpdates(Op op) {
+        if (op == Op.NO_OP) {
+            throw new RmaException(ErrorClass.OP, "NO_OP is only for calls that fetch");
         }
     }
 
@@ -81,8 +108,10 @@ public final class Accumulator {
         // Under NO_OP the origin is zero elements of the target's type.
         TypeMap sentType = op == Op.NO_OP ? targetType : required(originType, op);
         long sentCount = op == Op.NO_OP ? 0 : originCount;
-        commonElement(targetType, sentType, op);
-        Element element = commonElement(targetType, resultType, op);
+        if (sentType.bytes(sentCount) > 0) {
+            commonElement(targetType, sentType, op);
+        }
+        Element element = targetType.bytes(targetCount) == 0 ? null : commonElement(targetType, resultType, op);
         long sent = Matching.check(sentType, sentCount, targetType, targetCount);
         long fetched = Matching.check(targetType, targetCount, resultType, resultCount);
         if (fetched == 0 || element == null) {

@@ -3,6 +3,7 @@ package dev.oriel.internal.kernel;
 import dev.oriel.Op;
 import dev.oriel.internal.datatype.Cursor;
 import dev.oriel.internal.datatype.Element;
+import dev.oriel.internal.datatype.Pieces;
 import dev.oriel.internal.datatype.Workspace;
 import dev.oriel.internal.kernel.Transfer.Direction;
 import dev.oriel.internal.sync.AtomicGate;
@@ -110,7 +111,12 @@ final class BulkAtomics {
             long ticket = gate.close(target.position() + keyShift);
             try {
                 do {
-                    if (pairs) {
+                    int listed = kernel == null || fetch || AtomicGate.isShared(ticket)
+                            ? 0
+                            : updateListed(target, keyShift, kernel, stage, done, bytes);
+                    if (listed > 0) {
+                        done += listed;
+                    } else if (pairs) {
                         updatePair(target, stage.address() + done, element, op);
                         done += element.size;
                     } else {
@@ -137,6 +143,28 @@ final class BulkAtomics {
                 gate.open(ticket);
             }
         }
+    }
+
+    /** Updates the listed blocks that come next and lie wholly in the first one's zone, and returns their bytes. */
+    private static int updateListed(
+            Cursor target, long keyShift, Kernel kernel, MemorySegment stage, int done, int bytes) {
+        long length = target.available();
+        if (target.listed(length) < 2) {
+            return 0;
+        }
+        Pieces blocks = target.next(length);
+        long most = Math.min(blocks.count(), (bytes - done) / length);
+        long zoneStart = zone(target.position() + keyShift) - keyShift;
+        int count = 0;
+        while (count < most
+                && Long.compareUnsigned(blocks.position(count) - zoneStart, AtomicGate.ZONE_BYTES - length) <= 0) {
+            count++;
+        }
+        if (count > 0) {
+            kernel.combine(blocks, stage, done, (int) length, count);
+            target.skipNext(length, count);
+        }
+        return (int) (count * length);
     }
 
     /** Any other element is one that scalar updates, too, reach only behind a closed gate. */

@@ -1,5 +1,6 @@
 package dev.oriel.internal.kernel;
 
+import dev.oriel.internal.datatype.Pieces;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 import java.util.function.LongBinaryOperator;
@@ -13,8 +14,23 @@ final class PlainKernelTemplate extends Kernel {
     @Override
     void combine(long address, MemorySegment in, long inOffset, int bytes) {
         for (int i = 0; i < bytes; i += WIDTH) {
-            long operand = ACCESS.load(in, inOffset + i, WIDTH);
-            Words.store(address + i, WIDTH, FUNCTION.applyAsLong(Words.load(address + i, WIDTH), operand));
+            combineOne(address + i, in, inOffset + i);
         }
+    }
+
+    @Override
+    void combine(Pieces addresses, MemorySegment in, long inOffset, int bytes, int count) {
+        if (bytes != WIDTH) {
+            super.combine(addresses, in, inOffset, bytes, count);
+            return;
+        }
+        for (int i = 0; i < count; i++) {
+            combineOne(addresses.position(i), in, inOffset + (long) i * WIDTH);
+        }
+    }
+
+    private static void combineOne(long address, MemorySegment in, long inOffset) {
+        long operand = ACCESS.load(in, inOffset, WIDTH);
+        Words.store(address, WIDTH, FUNCTION.applyAsLong(Words.load(address, WIDTH), operand));
     }
 }

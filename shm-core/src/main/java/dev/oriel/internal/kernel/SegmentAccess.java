@@ -1,5 +1,6 @@
 package dev.oriel.internal.kernel;
 
+import dev.oriel.internal.datatype.Pieces;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,12 @@ abstract class SegmentAccess {
 
     /** Copies bytes from an address to the segment. */
     abstract void get(long address, MemorySegment segment, long offset, long bytes);
+
+    /** Copies {@code count} pieces from the segment to their addresses. */
+    abstract void putPieces(Pieces addresses, MemorySegment segment, Pieces offsets, long bytes, int count);
+
+    /** Copies {@code count} pieces from their addresses to the segment. */
+    abstract void getPieces(Pieces addresses, MemorySegment segment, Pieces offsets, long bytes, int count);
 
     /** Copies {@code count} blocks from the segment to an address, each side at its own step. */
     abstract void putBlocks(

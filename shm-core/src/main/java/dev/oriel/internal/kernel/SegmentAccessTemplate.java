@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
+import dev.oriel.internal.datatype.Pieces;
 import dev.oriel.internal.sys.Memmove;
 import dev.oriel.internal.sys.Memory;
 import java.lang.foreign.MemorySegment;
@@ -55,6 +56,42 @@ final class SegmentAccessTemplate extends SegmentAccess {
             Memmove.get(address, KIND.cast(segment), offset, bytes);
         } else {
             MemorySegment.copy(Memory.ALL, address, KIND.cast(segment), offset, bytes);
+        }
+    }
+
+    @Override
+    void putPieces(Pieces addresses, MemorySegment segment, Pieces offsets, long bytes, int count) {
+        MemorySegment known = KIND.cast(segment);
+        if (bytes == Long.BYTES) {
+            for (int i = 0; i < count; i++) {
+                Memory.putLong(addresses.position(i), known.get(JAVA_LONG_UNALIGNED, offsets.position(i)));
+            }
+        } else if (bytes == Integer.BYTES) {
+            for (int i = 0; i < count; i++) {
+                Memory.putInt(addresses.position(i), known.get(JAVA_INT_UNALIGNED, offsets.position(i)));
+            }
+        } else {
+            for (int i = 0; i < count; i++) {
+                put(addresses.position(i), segment, offsets.position(i), bytes);
+            }
+        }
+    }
+
+    @Override
+    void getPieces(Pieces addresses, MemorySegment segment, Pieces offsets, long bytes, int count) {
+        MemorySegment known = KIND.cast(segment);
+        if (bytes == Long.BYTES) {
+            for (int i = 0; i < count; i++) {
+                known.set(JAVA_LONG_UNALIGNED, offsets.position(i), Memory.getLong(addresses.position(i)));
+            }
+        } else if (bytes == Integer.BYTES) {
+            for (int i = 0; i < count; i++) {
+                known.set(JAVA_INT_UNALIGNED, offsets.position(i), Memory.getInt(addresses.position(i)));
+            }
+        } else {
+            for (int i = 0; i < count; i++) {
+                get(addresses.position(i), segment, offsets.position(i), bytes);
+            }
         }
     }
 

@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import dev.oriel.internal.datatype.Cursor;
 import dev.oriel.internal.datatype.Matching;
+import dev.oriel.internal.datatype.Pieces;
 import dev.oriel.internal.datatype.TypeMap;
 import dev.oriel.internal.datatype.Workspace;
 import dev.oriel.internal.sys.Memory;
@@ -124,6 +125,10 @@ public final class Transfer {
         SegmentAccess access = SegmentAccess.of(segment);
         while (addresses.hasMore() && offsets.hasMore()) {
             long size = Math.min(addresses.available(), offsets.available());
+            if (addresses.listed(size) > 1 || offsets.listed(size) > 1) {
+                copyListed(direction, addresses, segment, offsets, size);
+                continue;
+            }
             long pieces = Math.min(addresses.pieces(size), offsets.pieces(size));
             long addressStep = addresses.pieceStride(size);
             long offsetStep = offsets.pieceStride(size);
@@ -137,6 +142,20 @@ public final class Transfer {
             addresses.skip(size, pieces);
             offsets.skip(size, pieces);
         }
+    }
+
+    private static void copyListed(
+            Direction direction, Cursor addresses, MemorySegment segment, Cursor offsets, long size) {
+        Pieces there = addresses.next(size);
+        Pieces here = offsets.next(size);
+        int count = Math.min(there.count(), here.count());
+        if (direction == Direction.TO_ADDRESS) {
+            SegmentAccess.of(segment).putPieces(there, segment, here, size, count);
+        } else {
+            SegmentAccess.of(segment).getPieces(there, segment, here, size, count);
+        }
+        addresses.skipNext(size, count);
+        offsets.skipNext(size, count);
     }
 
     private static void checkZero(long bytes) {

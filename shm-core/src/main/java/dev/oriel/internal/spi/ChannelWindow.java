@@ -61,7 +61,7 @@ public final class ChannelWindow {
     public ChannelWindow(Communicator comm, String name, long bytes, long schema) {
         int ranks = comm.size();
         long share = Memory.alignUp(Math.ceilDiv(bytes, ranks), Memory.PAGE_BYTES);
-        WindowSpec spec = new WindowSpec(Names.check("window", name), schema, false, 1, true, false);
+        WindowSpec spec = new WindowSpec(Names.check("window", name), schema, false, 1, true, false, false);
         WindowEngine engine = ApiAccess.get().windowsOf(comm).open(share, 1, spec, false);
         this.comm = comm;
         lifetime = engine.lifetime();

@@ -55,6 +55,9 @@ public final class ActiveTarget {
             handshakes.restart(generation);
             failures.clear();
             epochs.endActiveEpochs();
+            if (copy != null) {
+                copy.markAllDirty();
+            }
             Memory.putLongRelease(word, generation); // acquired in EpochFailures
         }
         failures.inherit();
@@ -73,12 +76,12 @@ public final class ActiveTarget {
         }
     }
 
-    public void fence(boolean closesNothing, boolean opensNothing) {
+    public void fence(boolean storedNothing, boolean closesNothing, boolean opensNothing) {
         checkCanMeet("fence");
         if (closesNothing) {
             epochs.checkNoFencedOperations("assert NOPRECEDE");
         }
-        meet(WaitKind.FENCE);
+        meet(WaitKind.FENCE, storedNothing);
         epochs.passFence(!opensNothing);
     }
 
@@ -89,10 +92,10 @@ public final class ActiveTarget {
         epochs.checkNoLock(call);
     }
 
-    private void meet(WaitKind kind) {
+    private void meet(WaitKind kind, boolean storedNothing) {
         epochs.arriveInFence();
         failures.checkFence(kind, !barrier.isUnfinished());
-        publish();
+        publish(storedNothing);
         if (Trace.ON) {
             trace.round(TraceEvent.FENCE, barrier.nextRound());
         }
@@ -121,7 +124,7 @@ public final class ActiveTarget {
     /** Passes the barrier in order to free the window. */
     void meetToFree() {
         Memory.putLong(openers.field(members.rank(), ControlLayout.FREE_ROUND_OFFSET), barrier.nextRound());
-        meet(WaitKind.FREE);
+        meet(WaitKind.FREE, false);
     }
 
     /** Throws unless each rank passed the last round in a free, and has not opened the window anew since. */
@@ -138,7 +141,7 @@ public final class ActiveTarget {
         }
     }
 
-    public void post(Group group) {
+    public void post(Group group, boolean storedNothing) {
         checkReady();
         checkMembers(group);
         epochs.checkNotPosted("post");
@@ -146,7 +149,7 @@ public final class ActiveTarget {
         if (own.access >= Part.SHARED) {
             throw Epochs.misuse("Cannot post while this process holds the lock on its own part");
         }
-        publish();
+        publish(storedNothing);
         if (Trace.ON) {
             trace.mark(TraceEvent.POST, group);
         }
@@ -223,8 +226,10 @@ public final class ActiveTarget {
         }
     }
 
-    private void publish() {
-        if (copy != null) {
+    private void publish(boolean storedNothing) {
+        if (copy != null && storedNothing) {
+            copy.publishInitialStores();
+        } else if (copy != null) {
             copy.publish();
         }
     }

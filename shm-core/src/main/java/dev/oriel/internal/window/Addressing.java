@@ -76,7 +76,10 @@ public final class Addressing {
         if (overflows || first < -offset || end > limit - offset) {
             throw outOfRange(part, disp, first, end);
         }
-        if (part.quickLimit < 0 && Opening.state(openers.opening(part.rank)) != 0) { // a dead rank's memory stays
+        if (part.dirty != null) {
+            part.dirty.countTraffic(end - first);
+        } else if (part.quickLimit < 0
+                && Opening.state(openers.opening(part.rank)) != 0) { // a dead rank's memory stays
             throw scope.job().failures().memoryGone(part.rank, openers.ofOpening(part.rank));
         }
         return (regions == null ? part.address : regions.base(part, offset + first, offset + end)) + offset;

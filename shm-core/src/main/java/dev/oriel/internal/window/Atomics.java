@@ -5,8 +5,10 @@ import static dev.oriel.internal.window.Addressing.PROC_NULL;
 import dev.oriel.ErrorClass;
 import dev.oriel.Op;
 import dev.oriel.RmaException;
+import dev.oriel.internal.datatype.Element;
 import dev.oriel.internal.datatype.TypeMap;
 import dev.oriel.internal.kernel.Accumulator;
+import dev.oriel.internal.kernel.PrimitiveArrays;
 import dev.oriel.internal.sys.Memory;
 import dev.oriel.internal.trace.Trace;
 import dev.oriel.internal.trace.TraceEvent;
@@ -80,6 +82,39 @@ public final class Atomics {
                     op);
             epochs.noteOperation();
             part.noteStore();
+            part.markDirty(disp, targetCount, targetType);
+        }
+    }
+
+    /** Accumulates a whole segment of a predefined type. Most have no gaps, and so need no datatype's checks. */
+    public void accumulate(int target, long disp, MemorySegment origin, TypeMap type, Op op) {
+        long count = countIn(origin, type);
+        Element element = type.element;
+        if (count == 0 || element == null || element.family == Element.Family.PAIR || target == PROC_NULL) {
+            accumulate(target, disp, count, type, origin, 0, count, type, op);
+            return;
+        }
+        Part part = Part.of(parts, target);
+        long bytes = origin.byteSize();
+        long address = access.locate(TraceEvent.ACCUMULATE, part, disp, bytes);
+        accumulator.accumulate(address, part.key(disp), origin, bytes, element, op);
+        epochs.noteOperation();
+        if (count > 1 || !element.isScalar()) { // else it was a hardware atomic, which leaves nothing to flush
+            part.noteStore();
+        }
+        part.markDirty(disp, bytes);
+    }
+
+    /** Accumulates a range of one of the {@link PrimitiveArrays}. */
+    public void accumulateArray(int target, long disp, Object array, int index, int count, TypeMap type, Op op) {
+        if (!access.isNull(target)) {
+            Part part = Part.of(parts, target);
+            long bytes = PrimitiveArrays.bytesIn(array, index, count, type);
+            long address = access.locate(TraceEvent.ACCUMULATE, part, disp, bytes);
+            accumulator.accumulateArray(address, part.key(disp), array, index, count, type.predefined(), op);
+            epochs.noteOperation();
+            part.noteStore();
+            part.markDirty(disp, bytes);
         }
     }
 
@@ -116,6 +151,7 @@ public final class Atomics {
                     op);
             epochs.noteOperation();
             part.noteStore();
+            part.markDirty(disp, targetCount, targetType);
         }
     }
 
@@ -127,6 +163,7 @@ public final class Atomics {
             accumulator.getAccumulate(
                     address, part.key(disp), 1, element, operand, 0, 1, element, result, 0, 1, element, op);
             part.noteStore();
+            part.markDirty(disp, 1, element);
         }
     }
 
@@ -137,6 +174,7 @@ public final class Atomics {
             accumulator.compareAndSwap(
                     locateElement(part, disp, element, Op.REPLACE), part.key(disp), expected, value, result, element);
             part.noteStore();
+            part.markDirty(disp, 1, element);
         }
     }
 
@@ -150,6 +188,9 @@ public final class Atomics {
     /** Returns how many elements fill a segment. */
     public static long countIn(MemorySegment segment, TypeMap element) {
         long extent = element.extent();
+        if (segment.byteSize() == 0) {
+            return 0;
+        }
         if (!element.isPredefined()) {
             throw new RmaException(ErrorClass.TYPE, "This call takes a predefined type, not " + element);
         }
@@ -165,7 +206,9 @@ public final class Atomics {
             return 0;
         }
         Part part = Part.of(parts, target);
-        return accumulator.fetchAndOpLong(element(part, disp, Long.BYTES, op), part.key(disp), operand, op);
+        long prior = accumulator.fetchAndOpLong(element(part, disp, Long.BYTES, op), part.key(disp), operand, op);
+        part.markDirty(disp, Long.BYTES);
+        return prior;
     }
 
     public int fetchAndOpInt(int target, long disp, int operand, Op op) {
@@ -173,7 +216,9 @@ public final class Atomics {
             return 0;
         }
         Part part = Part.of(parts, target);
-        return accumulator.fetchAndOpInt(element(part, disp, Integer.BYTES, op), part.key(disp), operand, op);
+        int prior = accumulator.fetchAndOpInt(element(part, disp, Integer.BYTES, op), part.key(disp), operand, op);
+        part.markDirty(disp, Integer.BYTES);
+        return prior;
     }
 
     public short fetchAndOpShort(int target, long disp, short operand, Op op) {
@@ -181,7 +226,9 @@ public final class Atomics {
             return 0;
         }
         Part part = Part.of(parts, target);
-        return accumulator.fetchAndOpShort(element(part, disp, Short.BYTES, op), part.key(disp), operand, op);
+        short prior = accumulator.fetchAndOpShort(element(part, disp, Short.BYTES, op), part.key(disp), operand, op);
+        part.markDirty(disp, Short.BYTES);
+        return prior;
     }
 
     public byte fetchAndOpByte(int target, long disp, byte operand, Op op) {
@@ -189,7 +236,9 @@ public final class Atomics {
             return 0;
         }
         Part part = Part.of(parts, target);
-        return accumulator.fetchAndOpByte(element(part, disp, Byte.BYTES, op), part.key(disp), operand, op);
+        byte prior = accumulator.fetchAndOpByte(element(part, disp, Byte.BYTES, op), part.key(disp), operand, op);
+        part.markDirty(disp, Byte.BYTES);
+        return prior;
     }
 
     public float fetchAndOpFloat(int target, long disp, float operand, Op op) {
@@ -197,7 +246,9 @@ public final class Atomics {
             return 0;
         }
         Part part = Part.of(parts, target);
-        return accumulator.fetchAndOpFloat(element(part, disp, Float.BYTES, op), part.key(disp), operand, op);
+        float prior = accumulator.fetchAndOpFloat(element(part, disp, Float.BYTES, op), part.key(disp), operand, op);
+        part.markDirty(disp, Float.BYTES);
+        return prior;
     }
 
     public double fetchAndOpDouble(int target, long disp, double operand, Op op) {
@@ -205,7 +256,9 @@ public final class Atomics {
             return 0;
         }
         Part part = Part.of(parts, target);
-        return accumulator.fetchAndOpDouble(element(part, disp, Double.BYTES, op), part.key(disp), operand, op);
+        double prior = accumulator.fetchAndOpDouble(element(part, disp, Double.BYTES, op), part.key(disp), operand, op);
+        part.markDirty(disp, Double.BYTES);
+        return prior;
     }
 
     public long compareAndSwapLong(int target, long disp, long expected, long value) {
@@ -213,8 +266,10 @@ public final class Atomics {
             return 0;
         }
         Part part = Part.of(parts, target);
-        return accumulator.compareAndSwapLong(
+        long prior = accumulator.compareAndSwapLong(
                 element(part, disp, Long.BYTES, Op.REPLACE), part.key(disp), expected, value);
+        part.markDirty(disp, Long.BYTES);
+        return prior;
     }
 
     public int compareAndSwapInt(int target, long disp, int expected, int value) {
@@ -222,8 +277,10 @@ public final class Atomics {
             return 0;
         }
         Part part = Part.of(parts, target);
-        return accumulator.compareAndSwapInt(
+        int prior = accumulator.compareAndSwapInt(
                 element(part, disp, Integer.BYTES, Op.REPLACE), part.key(disp), expected, value);
+        part.markDirty(disp, Integer.BYTES);
+        return prior;
     }
 
     public short compareAndSwapShort(int target, long disp, short expected, short value) {
@@ -231,8 +288,10 @@ public final class Atomics {
             return 0;
         }
         Part part = Part.of(parts, target);
-        return accumulator.compareAndSwapShort(
+        short prior = accumulator.compareAndSwapShort(
                 element(part, disp, Short.BYTES, Op.REPLACE), part.key(disp), expected, value);
+        part.markDirty(disp, Short.BYTES);
+        return prior;
     }
 
     public byte compareAndSwapByte(int target, long disp, byte expected, byte value) {
@@ -240,14 +299,20 @@ public final class Atomics {
             return 0;
         }
         Part part = Part.of(parts, target);
-        return accumulator.compareAndSwapByte(
+        byte prior = accumulator.compareAndSwapByte(
                 element(part, disp, Byte.BYTES, Op.REPLACE), part.key(disp), expected, value);
+        part.markDirty(disp, Byte.BYTES);
+        return prior;
     }
 
     public long getLongAcquire(int target, long disp) {
-        return target == PROC_NULL
-                ? 0
-                : Memory.getLongAcquire(word(TraceEvent.ATOMIC_READ, Part.of(parts, target), disp));
+        if (target == PROC_NULL) {
+            return 0;
+        }
+        Part part = Part.of(parts, target);
+        long value = Memory.getLongAcquire(word(TraceEvent.ATOMIC_READ, part, disp));
+        part.markDirty(disp, Long.BYTES); // the writer may not have yet, and a sync must bring what was seen
+        return value;
     }
 
     public void putLongRelease(int target, long disp, long value) {
@@ -255,6 +320,7 @@ public final class Atomics {
             Part part = Part.of(parts, target);
             Memory.putLongRelease(word(TraceEvent.ATOMIC_WRITE, part, disp), value);
             part.noteStore();
+            part.markDirty(disp, Long.BYTES);
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.oriel.internal.window;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.Flavor;
+import dev.oriel.RmaException;
 import dev.oriel.internal.alloc.Heap;
 import dev.oriel.internal.alloc.Pin;
 import dev.oriel.internal.collective.Call;
@@ -112,6 +113,14 @@ final class Creation {
         long[] shares = new long[requests.size()];
         int[] units = new int[requests.size()];
         for (int rank = 0; rank < shares.length; rank++) {
+            if (flavor == Flavor.CREATE
+                    && spec.unifiedOnly()
+                    && requests.get(rank).needsPublicCopy()) {
+                throw new RmaException(
+                        ErrorClass.BUFFER,
+                        "The window has the unified-only option, but other ranks cannot map rank " + rank
+                                + "'s memory. Take it from comm.allocator() or from another window");
+            }
             shares[rank] = shareOfFile(requests.get(rank));
             units[rank] = requests.get(rank).dispUnit();
         }
@@ -171,7 +180,7 @@ final class Creation {
 
     private long shareOfFile(CreationRequest request) {
         return switch (flavor) {
-            case CREATE -> request.source() != null ? 0 : PublicCopy.length(request.bytes());
+            case CREATE -> request.needsPublicCopy() ? PublicCopy.length(request.bytes()) : 0;
             case DYNAMIC -> RegionTable.LENGTH;
             case SHARED, ALLOCATE, NAMED -> request.bytes();
         };

@@ -39,7 +39,10 @@ record CreationRequest(
     List<CreationRequest> exchange(Meeting meeting, Call call) {
         ByteBuffer out = ByteBuffer.allocate(MAX_LENGTH).putLong(bytes).putInt(dispUnit);
         putText(out, spec.name()).putLong(spec.schema()).put(flag(spec.nonContiguous()));
-        out.putLong(spec.alignment()).put(flag(spec.prefault())).put(flag(spec.hugePages()));
+        out.putLong(spec.alignment())
+                .put(flag(spec.prefault()))
+                .put(flag(spec.hugePages()))
+                .put(flag(spec.unifiedOnly()));
         putText(out, source == null ? "" : source.fileName()).putLong(source == null ? 0 : source.offset());
         // The round that can be interrupted carries nothing, so a repeated call never builds on an earlier request.
         meeting.meet(call.signature(), 0, Round.FIRST);
@@ -54,8 +57,8 @@ record CreationRequest(
     private static CreationRequest read(ByteBuffer in, long id) {
         long bytes = in.getLong();
         int dispUnit = in.getInt();
-        WindowSpec spec =
-                new WindowSpec(text(in), in.getLong(), in.get() != 0, in.getLong(), in.get() != 0, in.get() != 0);
+        WindowSpec spec = new WindowSpec(
+                text(in), in.getLong(), in.get() != 0, in.getLong(), in.get() != 0, in.get() != 0, in.get() != 0);
         Source source = new Source(text(in), in.getLong());
         return new CreationRequest(bytes, dispUnit, spec, source.fileName().isEmpty() ? null : source, id);
     }
@@ -65,6 +68,7 @@ record CreationRequest(
         WindowSpec first = requests.getFirst().spec();
         boolean nonContiguous = true;
         boolean hugePages = false;
+        boolean unifiedOnly = false;
         long alignment = 1;
         for (int rank = 0; rank < requests.size(); rank++) {
             WindowSpec spec = requests.get(rank).spec();
@@ -77,10 +81,16 @@ record CreationRequest(
             }
             nonContiguous &= spec.nonContiguous(); // any other rank may count on contiguity
             hugePages |= spec.hugePages();
+            unifiedOnly |= spec.unifiedOnly();
             alignment = Math.max(alignment, spec.alignment());
         }
         boolean prefault = requests.get(own).spec().prefault();
-        return new WindowSpec(first.name(), first.schema(), nonContiguous, alignment, prefault, hugePages);
+        return new WindowSpec(first.name(), first.schema(), nonContiguous, alignment, prefault, hugePages, unifiedOnly);
+    }
+
+    /** Returns whether the memory that it brings to a created window is such that other ranks cannot map it. */
+    boolean needsPublicCopy() {
+        return source == null && bytes > 0;
     }
 
     private static byte flag(boolean value) {

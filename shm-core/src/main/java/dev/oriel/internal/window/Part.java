@@ -1,5 +1,6 @@
 package dev.oriel.internal.window;
 
+import dev.oriel.internal.datatype.TypeMap;
 import dev.oriel.internal.job.Membership;
 import dev.oriel.internal.sync.AtomicGate;
 import dev.oriel.internal.sys.Platform;
@@ -27,6 +28,9 @@ final class Part {
     /** Where the memory lies, if users may load and store it directly. */
     final @Nullable Source source;
 
+    /** Present if operations reach a public copy. They then take the careful path, which counts their traffic. */
+    final @Nullable DirtyMap dirty;
+
     /** What this process's epochs allow. Only {@link Epochs} changes it. */
     int access;
 
@@ -45,9 +49,17 @@ final class Part {
     private long flusher;
     private boolean unflushed = true;
 
-    Part(int rank, long address, long bytes, int unit, boolean quick, long lock, @Nullable Source source) {
+    Part(
+            int rank,
+            long address,
+            long bytes,
+            int unit,
+            boolean quick,
+            long lock,
+            @Nullable Source source,
+            @Nullable DirtyMap dirty) {
         this.rank = rank;
-
+        this.dirty = dirty;
         this.address = address;
         this.bytes = bytes;
         this.lock = lock;
@@ -78,6 +90,19 @@ final class Part {
     void checkLocked(String call) {
         if (access < SHARED) {
             throw Epochs.misuse(call + " needs a lock on rank " + rank + ", and this process holds none");
+        }
+    }
+
+    /** Follows each update of the bytes at a displacement. */
+    void markDirty(long disp, long length) {
+        if (dirty != null) {
+            dirty.mark(disp * dispUnit, length);
+        }
+    }
+
+    void markDirty(long disp, long count, TypeMap type) {
+        if (dirty != null) {
+            dirty.mark(disp * dispUnit, count, type);
         }
     }
 

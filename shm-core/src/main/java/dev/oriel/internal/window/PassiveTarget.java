@@ -52,6 +52,9 @@ public final class PassiveTarget {
     public void recover(int target) {
         Part part = lockable(target);
         boolean wasAbandoned = acquire(part, WaitKind.RECOVER, Wait.FOREVER) == Outcome.RECOVERED;
+        if (wasAbandoned && copy != null && target == rank) {
+            copy.markAllDirty();
+        }
         opened(part, wasAbandoned ? Part.RECOVERING : Part.EXCLUSIVE);
     }
 

@@ -55,6 +55,7 @@ public final class Signalling {
         long signal = signalAddress(part, signalDisp, op);
         long address = addressing.locate(part, disp, 0, Transfers.length(bytes));
         Transfer.put(address, memory.unaliased(origin, originOffset, address, bytes), originOffset, bytes);
+        part.markDirty(disp, bytes);
         if (Trace.ON) {
             trace.access(TraceEvent.SIGNALLED_PUT, part, disp, bytes);
         }
@@ -100,6 +101,7 @@ public final class Signalling {
             trace.access(TraceEvent.ATOMIC_WRITE, part, disp, Long.BYTES);
         }
         accumulator.fetchAndOpLong(address, part.key(disp), value, op); // acquired in Signals.await
+        part.markDirty(disp, Long.BYTES);
         signals.wake(part.rank);
     }
 
@@ -116,6 +118,7 @@ public final class Signalling {
         try {
             return signals.await(address, target, comparison, value, from, timeoutNanos);
         } finally {
+            part.markDirty(disp, Long.BYTES); // the signaller may not have yet, and a sync must bring what was seen
             if (Trace.ON) {
                 trace.access(TraceEvent.ATOMIC_READ, part, disp, Long.BYTES);
             }

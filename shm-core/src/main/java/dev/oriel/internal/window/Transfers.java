@@ -3,6 +3,7 @@ package dev.oriel.internal.window;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.internal.datatype.TypeMap;
+import dev.oriel.internal.kernel.PrimitiveArrays;
 import dev.oriel.internal.kernel.Transfer;
 import dev.oriel.internal.trace.Trace;
 import dev.oriel.internal.trace.TraceEvent;
@@ -19,12 +20,14 @@ public final class Transfers {
     private final Epochs epochs;
     private final WindowMemory memory;
     private final Part[] parts;
+    private final boolean hasPublicCopies;
 
     Transfers(EpochAccess access, Epochs epochs, WindowMemory memory) {
         this.access = access;
         this.epochs = epochs;
         this.memory = memory;
         parts = memory.parts();
+        hasPublicCopies = memory.hasPublicCopies();
     }
 
     /** Returns where to store a primitive. The usual case is kept small, so that it is inlined everywhere. */
@@ -49,6 +52,13 @@ public final class Transfers {
         long address = primitive(TraceEvent.PUT, target, disp, bytes);
         parts[target].noteStore();
         return address;
+    }
+
+    /** Follows the store of a primitive. */
+    public void stored(int target, long disp, int bytes) {
+        if (hasPublicCopies && target != Addressing.PROC_NULL) {
+            parts[target].markDirty(disp, bytes);
+        }
     }
 
     /** Returns where to load a primitive. */
@@ -76,6 +86,29 @@ public final class Transfers {
             Transfer.put(address, memory.unaliased(origin, originOffset, address, bytes), originOffset, bytes);
             epochs.noteOperation();
             part.noteStore();
+            part.markDirty(disp, bytes);
+        }
+    }
+
+    /** Puts a range of one of the {@link PrimitiveArrays}. */
+    public void putArray(int target, long disp, Object array, int index, int count, TypeMap element) {
+        if (!access.isNull(target)) {
+            Part part = Part.of(parts, target);
+            long bytes = PrimitiveArrays.bytesIn(array, index, count, element);
+            PrimitiveArrays.put(access.locate(TraceEvent.PUT, part, disp, bytes), array, index, count);
+            epochs.noteOperation();
+            part.noteStore();
+            part.markDirty(disp, bytes);
+        }
+    }
+
+    /** Fills a range of one of the {@link PrimitiveArrays}. */
+    public void getArray(int target, long disp, Object array, int index, int count, TypeMap element) {
+        if (!access.isNull(target)) {
+            long bytes = PrimitiveArrays.bytesIn(array, index, count, element);
+            PrimitiveArrays.get(
+                    access.locate(TraceEvent.GET, Part.of(parts, target), disp, bytes), array, index, count);
+            epochs.noteOperation();
         }
     }
 
@@ -105,6 +138,7 @@ public final class Transfers {
                     originType);
             epochs.noteOperation();
             part.noteStore();
+            part.markDirty(disp, targetCount, targetType);
         }
     }
 

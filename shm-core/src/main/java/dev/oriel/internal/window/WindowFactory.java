@@ -35,7 +35,7 @@ public final class WindowFactory {
      * are holes: no byte may be touched before {@link WindowEngine#reserve} has backed it.
      */
     public WindowEngine createForExchange(String label, long bytes) {
-        WindowSpec spec = new WindowSpec(label, 0, false, 1, false, false);
+        WindowSpec spec = new WindowSpec(label, 0, false, 1, false, false, false);
         return guarded(() -> new Creation(meeting, Flavor.ALLOCATE, true).run(bytes, 1, spec, null, heap));
     }
 

@@ -54,7 +54,7 @@ public final class WindowMemory {
             WindowHeader.Extent extent = header.parts().get(peer);
             Source source = allocated ? new Source(nameOf(path), extent.offset()) : null;
             long bytes = allocated ? extent.bytes() : 0;
-            parts[peer] = new Part(peer, share(peer), bytes, extent.dispUnit(), allocated, lock(peer), source);
+            parts[peer] = new Part(peer, share(peer), bytes, extent.dispUnit(), allocated, lock(peer), source, null);
         }
     }
 
@@ -79,13 +79,15 @@ public final class WindowMemory {
                 }
             }
             // Memory that is exposed in place goes back to its owner on close, so each access asks if it has.
-            boolean quick = source == null || peer == rank;
-            parts[peer] = new Part(peer, address, request.bytes(), request.dispUnit(), quick, lock(peer), source);
+            boolean quick = source == null ? request.bytes() == 0 : peer == rank;
+            DirtyMap dirty = request.needsPublicCopy() ? PublicCopy.dirtyMapOf(address, request.bytes()) : null;
+            parts[peer] =
+                    new Part(peer, address, request.bytes(), request.dispUnit(), quick, lock(peer), source, dirty);
+            if (dirty != null && peer == rank) {
+                publicCopy = new PublicCopy(own, address, dirty, rank);
+            }
         }
         parts[rank].segment = own;
-        if (parts[rank].source == null && own.byteSize() > 0) {
-            publicCopy = new PublicCopy(own, share(rank));
-        }
     }
 
     /** Returns the address of a rank's share of the window's own file. */
@@ -127,6 +129,16 @@ public final class WindowMemory {
         return publicCopy;
     }
 
+    /** Returns whether any rank uses the separate model. */
+    boolean hasPublicCopies() {
+        for (Part part : parts) {
+            if (part.dirty != null) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     public boolean isSeparate() {
         return publicCopy != null;
     }
@@ -147,7 +159,14 @@ public final class WindowMemory {
                     && (viewShift == 0 || Paging.prefault(part.address + viewShift, part.bytes));
         }
         long alignment = allocated ? header.alignment() : 1;
-        return new WindowSpec(header.name(), header.schema(), !header.contiguous(), alignment, prefault, hugePages);
+        return new WindowSpec(
+                header.name(),
+                header.schema(),
+                !header.contiguous(),
+                alignment,
+                prefault,
+                hugePages,
+                wanted.unifiedOnly());
     }
 
     /** Returns the part as a segment; an empty one if it has only a public copy. */

@@ -2,4 +2,10 @@ package dev.oriel.internal.window;
 
 /** The options that shape a window, as asked for or as obtained. */
 public record WindowSpec(
-        String name, long schema, boolean nonContiguous, long alignment, boolean prefault, boolean hugePages) {}
+        String name,
+        long schema,
+        boolean nonContiguous,
+        long alignment,
+        boolean prefault,
+        boolean hugePages,
+        boolean unifiedOnly) {}
