@@ -1,6 +1,8 @@
 package dev.oriel;
 
-/** A promise that goes with a synchronisation call: MPI's {@code MPI_MODE_} constants. Only {@link #NOSTORE} saves time. */
+/**
+ * A promise that goes with a synchronisation call: MPI's {@code MPI_MODE_} constants. Only {@link #NOSTORE} saves time.
+ */
 public enum Assertion {
     /** For post, start and locks: the matching call has been made, or nobody holds a conflicting lock. */
     NOCHECK,

@@ -136,8 +136,8 @@ public final class Window implements AutoCloseable {
      * Exposes memory that exists already. Collective.
      *
      * <p>Memory from a {@link SharedAllocator} or from another window is exposed in place. Any other gets a public
-     * copy, and its owner's synchronisation calls then search the whole buffer for stores: use the allocator where speed
-     * matters. See {@link #model()} and {@link WindowOptions#withUnifiedOnly}. Once a rank has closed the window,
+     * copy, and its owner's synchronisation calls then search the whole buffer for stores: use the allocator where
+     * speed matters. See {@link #model()} and {@link WindowOptions#withUnifiedOnly}. Once a rank has closed the window,
      * accesses to memory that it exposed in place throw {@link RankFailedException}; one that is under way may still
      * land, so reuse the memory after {@link #free()}.
      *

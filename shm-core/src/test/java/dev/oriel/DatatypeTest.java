@@ -61,6 +61,18 @@ class DatatypeTest {
                 .containsExactly("12/16", "12/16", "6/8", "8/8", "9/16");
     }
 
+    /** The expected bounds are those that Open MPI 4.1 reports. */
+    @Test
+    void extentsArePaddedAsInMpi() {
+        Datatype gapped = Datatype.hvector(2, 1, 12, DOUBLE);
+        assertThat(List.of(
+                        gapped,
+                        Datatype.contiguous(3, gapped),
+                        Datatype.indexedBlock(2, new int[] {5, 2}, gapped)))
+                .extracting(type -> type.lowerBound() + "+" + type.extent())
+                .containsExactly("0+24", "0+72", "48+120");
+    }
+
     @Test
     void aTrillionRegularBlocksAreOneRun() {
         List<long[]> runs = new ArrayList<>();

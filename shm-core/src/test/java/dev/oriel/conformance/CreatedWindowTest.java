@@ -241,6 +241,7 @@ class CreatedWindowTest {
                 expected[at] = 1;
                 window.fence();
                 assertThat(Arrays.mismatch(buffer, expected)).isEqualTo(-1);
+                comm.barrier(); // or the peer's next update could be taken in too
                 at -= 10_007;
             }
             window.free();

@@ -62,7 +62,7 @@ final class Costs {
         List<Long> times = new ArrayList<>();
         while (times.size() < STARTS) {
             long start = System.currentTimeMillis();
-            String output = Programs.runTwoRanks(lib, FirstBarrier.class);
+            String output = Programs.runTwoRanks(lib, FirstBarrier.class, List.of());
             times.add(Long.parseLong(output.lines().toList().getLast()) - start);
         }
         return Figure.median(times, Long::doubleValue);

@@ -6,9 +6,15 @@ import dev.oriel.Op;
 import dev.oriel.Window;
 import dev.oriel.jmh.Workload;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 
 /** Work in which the target takes no part. Each has a loop of its own, as it would in a program. */
 final class OneSided {
+    static final int INDICES = 10_000;
+
+    /** Each index lies somewhere in a stretch of its own, of this many elements. */
+    private static final int INDEX_SPREAD = 5;
+
     private static final int BURST = 64;
     private static final int COLUMN = 256;
     private static final int STRIDE = COLUMN + 2;
@@ -64,6 +70,51 @@ final class OneSided {
                 window.flush(target);
             }
         };
+    }
+
+    static Workload get(Rig rig, long bytes) {
+        Window window = rig.lockedWindow(bytes);
+        MemorySegment origin = rig.buffer(bytes);
+        int target = rig.next();
+        return steps -> {
+            for (int i = 0; i < steps; i++) {
+                window.get(target, 0, origin);
+                window.flush(target);
+            }
+        };
+    }
+
+    static Workload indexedGet(Rig rig) {
+        Datatype indexed = indexed();
+        Window window = rig.lockedWindow((long) INDICES * INDEX_SPREAD * Double.BYTES);
+        MemorySegment origin = rig.buffer(indexed.size());
+        int target = rig.next();
+        return steps -> {
+            for (int i = 0; i < steps; i++) {
+                window.get(target, 0, 1, indexed, origin, 0, INDICES, Datatype.DOUBLE);
+                window.flush(target);
+            }
+        };
+    }
+
+    static Workload indexedSum(Rig rig) {
+        Datatype indexed = indexed();
+        Window window = rig.lockedWindow((long) INDICES * INDEX_SPREAD * Double.BYTES);
+        MemorySegment origin = rig.buffer(indexed.size());
+        int target = rig.next();
+        return steps -> {
+            for (int i = 0; i < steps; i++) {
+                window.accumulate(target, 0, 1, indexed, origin, 0, INDICES, Datatype.DOUBLE, Op.SUM);
+                window.flush(target);
+            }
+        };
+    }
+
+    /** The top two bits of a multiplicative hash scatter the indices, as in the C program. */
+    private static Datatype indexed() {
+        int[] indices = new int[INDICES];
+        Arrays.setAll(indices, i -> i * INDEX_SPREAD + (i * 0x9e37_79b1 >>> 30));
+        return Datatype.indexedBlock(1, indices, Datatype.DOUBLE);
     }
 
     /** Copies a column of a local matrix into a column of the target's. */

@@ -1,5 +1,6 @@
 package dev.oriel.jmh.bench;
 
+import dev.oriel.jmh.bench.Row.Launch;
 import dev.oriel.affinity.Topology;
 import dev.oriel.jmh.bench.Row.Cast;
 import java.io.BufferedReader;
@@ -54,13 +55,17 @@ final class OpenMpi implements AutoCloseable {
         return "Open MPI " + version.substring(version.lastIndexOf(' ') + 1);
     }
 
-    /** Times {@code mpirun} from its start to its end, round a given number of steps. */
-    Sample sampleWholeProgram(Row row, String work, int steps) throws IOException {
+    /** Starts {@code mpirun} anew for each sample, and times all of it or only the steps, as the row says. */
+    List<Sample> sampleLaunches(Row row, String work, Launch launch) throws IOException {
         stop();
-        long start = System.nanoTime();
-        request(row, work, 1, 0, steps);
-        stop();
-        return Sample.since(start);
+        List<Sample> samples = new ArrayList<>();
+        while (samples.size() < launch.times()) {
+            long start = System.nanoTime();
+            Sample step = request(row, work, 1, 0, launch.steps()).getFirst();
+            stop();
+            samples.add(row.cast() == Cast.WHOLE_PROGRAM ? Sample.since(start) : Sample.once(step.nanos() * launch.steps()));
+        }
+        return samples;
     }
 
     List<Sample> sample(Row row, String work, Effort effort) throws IOException {

@@ -25,11 +25,12 @@ final class Programs {
     }
 
     /** Runs a class of the benchmarks with {@code oriel run}, and returns what it has printed. */
-    static String runTwoRanks(Path lib, Class<?> main, String... options) throws IOException {
+    static String runTwoRanks(Path lib, Class<?> main, List<String> options, String... arguments) throws IOException {
         List<String> command =
                 new ArrayList<>(List.of(lib.resolveSibling("bin/oriel").toString(), "run", "-n", "2"));
-        command.addAll(List.of(options));
+        command.addAll(options);
         command.addAll(List.of("-cp", lib.resolve("bench/oriel-jmh.jar").toString(), main.getName()));
+        command.addAll(List.of(arguments));
         return output(command.toArray(String[]::new));
     }
 

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param series the curve that the row is a point of, or empty
  * @param bytes the size of what a step works on, or 0 if that says nothing
+ * @param launch what is started in place of the work, for a whole program or first calls
  */
 record Row(
         Section section,
@@ -20,7 +21,8 @@ record Row(
         Cast cast,
         int ranks,
         Function<Rig, Workload> work,
-        List<Rival> rivals) {
+        List<Rival> rivals,
+        @Nullable Launch launch) {
 
     enum Section {
         /** Measured twice: in a fresh JVM, and in the ordinary program. */
@@ -40,8 +42,10 @@ record Row(
         ROUND_TRIP,
         /** Any number of unpinned ranks. */
         CROWD,
-        /** Two pinned ranks, timed from the command that starts them until it ends. */
+        /** Two ranks, timed from the command that starts them until it ends. */
         WHOLE_PROGRAM,
+        /** Two new ranks, of which only the steps are timed. */
+        FIRST_CALLS,
         /** One pinned rank in each of several JVMs, of which the slowest counts. */
         SLOWEST_JVM;
 
@@ -50,9 +54,12 @@ record Row(
         }
 
         boolean needsFreshJvms() {
-            return this == WHOLE_PROGRAM || this == SLOWEST_JVM;
+            return this == WHOLE_PROGRAM || this == FIRST_CALLS || this == SLOWEST_JVM;
         }
     }
+
+    /** A job of {@link ColdStarts} that is started {@code times} times, each of which is a sample. */
+    record Launch(String work, int steps, boolean bound, int times) {}
 
     /** Someone else who does a row's work. */
     sealed interface Rival {

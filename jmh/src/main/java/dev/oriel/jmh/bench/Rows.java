@@ -4,6 +4,7 @@ import static dev.oriel.jmh.bench.CollectiveCalls.ALLGATHER;
 import static dev.oriel.jmh.bench.CollectiveCalls.ALLREDUCE;
 import static dev.oriel.jmh.bench.CollectiveCalls.ALLTOALL;
 import static dev.oriel.jmh.bench.Row.Cast.CROWD;
+import static dev.oriel.jmh.bench.Row.Cast.FIRST_CALLS;
 import static dev.oriel.jmh.bench.Row.Cast.PAIR;
 import static dev.oriel.jmh.bench.Row.Cast.ROUND_TRIP;
 import static dev.oriel.jmh.bench.Row.Cast.SLOWEST_JVM;
@@ -14,6 +15,7 @@ import dev.oriel.LockType;
 import dev.oriel.jmh.Workload;
 import dev.oriel.jmh.bench.Row.Cast;
 import dev.oriel.jmh.bench.Row.JvmRival;
+import dev.oriel.jmh.bench.Row.Launch;
 import dev.oriel.jmh.bench.Row.MpiRival;
 import dev.oriel.jmh.bench.Row.Rival;
 import dev.oriel.jmh.bench.Row.Section;
@@ -31,6 +33,7 @@ final class Rows {
     private static final long KIB = 1024;
     private static final long MIB = KIB * KIB;
     private static final int CROWD_RANKS = 8;
+    private static final int STARTS = 5;
 
     private final List<Row> rows = new ArrayList<>();
 
@@ -46,6 +49,7 @@ final class Rows {
         all.channels();
         all.halos();
         all.solvers();
+        all.starts();
         all.memory();
         all.sweeps();
         all.scaling();
@@ -61,6 +65,16 @@ final class Rows {
         add("put-8b", "put, 8 B", 8, SOLO, OneSided::putLong, mpi("put", 0.33), store);
         add("get-8b", "get, 8 B", 8, SOLO, OneSided::getLong, mpi("get", 0.33));
         add("put-segment", "put, 8 B from a segment", 8, SOLO, put(8), mpi("put", 0.33));
+        add("get-segment", "get, 8 B into a segment", 8, SOLO, rig -> OneSided.get(rig, 8), mpi("get", 0.33));
+        add("put-256b", "put, 256 B", 256, SOLO, put(256), mpi("put", 0.8));
+        add("get-256b", "get, 256 B", 256, SOLO, rig -> OneSided.get(rig, 256), mpi("get", 0.8));
+        add(
+                "get-indexed",
+                "get, 10,000 indexed doubles",
+                doubles(OneSided.INDICES),
+                SOLO,
+                OneSided::indexedGet,
+                mpi("indexed_get", 0.5));
         add("put-burst", "64 puts of 8 B, one flush", 512, SOLO, OneSided::burst, mpi("burst", 0.15));
         add("put-4k", "put, 4 KiB", 4 * KIB, SOLO, put(4 * KIB), mpi("put", 1.0));
         Function<Rig, Workload> fromHeap = rig -> OneSided.put(rig, MemorySegment.ofArray(new double[512]));
@@ -73,8 +87,17 @@ final class Rows {
 
     private void atomics() {
         Rival add = new JvmRival("locked add", Hardware::lockedAdd, null);
-        add("fetch-add", "fetch-and-add", 0, SOLO, OneSided::fetchAndAdd, mpi("fetch_add", 0.5), add);
-        add("cas", "compare-and-swap", 0, SOLO, OneSided::compareAndSwap, mpi("cas", 0.5));
+        add("fetch-add", "fetch-and-add", 0, SOLO, OneSided::fetchAndAdd, mpi("fetch_add", 0.4), add);
+        add("cas", "compare-and-swap", 0, SOLO, OneSided::compareAndSwap, mpi("cas", 0.4));
+        add("sum-8b", "sum of 1 double", 8, SOLO, rig -> OneSided.sum(rig, 8), mpi("sum", 0.8));
+        add("sum-256b", "sum of 32 doubles", 256, SOLO, rig -> OneSided.sum(rig, 256), mpi("sum", 0.8));
+        add(
+                "sum-indexed",
+                "sum of 10,000 indexed doubles",
+                doubles(OneSided.INDICES),
+                SOLO,
+                OneSided::indexedSum,
+                mpi("indexed_sum", 0.5));
         add("sum-1k", "sum of 1,024 doubles", 8 * KIB, SOLO, rig -> OneSided.sum(rig, 8 * KIB), mpi("sum", 0.8));
         add("sum-128k", "sum of 131,072 doubles", MIB, SOLO, rig -> OneSided.sum(rig, MIB), mpi("sum", 1.0));
     }
@@ -166,9 +189,15 @@ final class Rows {
         fivePoint("halo-step-large", "five-point step, 4,096² per rank", 4096, 1.0);
         Function<Rig, Workload> cube = rig -> Solvers.jacobi(rig, 96, true);
         add("halo-step-3d", "seven-point step, 96³ per rank", doubles(96 * 96 * 96), PAIR, cube, mpi("cube_step", 1.0));
-        lattice("lattice-small", "D2Q9 step, 64² per rank", 64, PAIR, 0.6);
-        lattice("lattice-large", "D2Q9 step, 512² per rank", 512, PAIR, 0.6);
-        lattice("lattice-cold", "D2Q9, 256², 10,000 steps from the start", Solvers.COLD_SIDE, WHOLE_PROGRAM, 0.8);
+        lattice("lattice-small", "D2Q9 step, 64² per rank", 64);
+        lattice("lattice-large", "D2Q9 step, 512² per rank", 512);
+        launch(
+                "lattice-cold",
+                "D2Q9, 256², 10,000 steps from the start",
+                doubles(Solvers.COLD_SIDE * Solvers.COLD_SIDE),
+                WHOLE_PROGRAM,
+                new Launch("lattice_step", Solvers.COLD_STEPS, true, 1),
+                mpi("lattice_step", 0.8));
         Rival arrays = new JvmRival("double[]", _ -> HandWrittenLoops.arrays(), 2.0);
         add(
                 "accessors",
@@ -183,12 +212,44 @@ final class Rows {
         add(name, title, doubles(side * side), PAIR, rig -> Solvers.jacobi(rig, side, false), mpi("halo_step", target));
     }
 
-    private void lattice(String name, String title, int side, Cast cast, double target) {
-        add(name, title, doubles(side * side), cast, rig -> Solvers.lattice(rig, side), mpi("lattice_step", target));
+    private void lattice(String name, String title, int side) {
+        add(name, title, doubles(side * side), PAIR, rig -> Solvers.lattice(rig, side), mpi("lattice_step", 0.6));
     }
 
     private static long doubles(int count) {
         return (long) count * Double.BYTES;
+    }
+
+    private void starts() {
+        first("fence", "put and fence", mpi("fence", null));
+        first("pscw", "PSCW exchange", mpi("pscw", null));
+        first("allreduce", "allreduce, 8 B", mpi("allreduce", null));
+        first("channel", "channel round trip");
+        launch(
+                "launch",
+                "oriel run -n 2",
+                0,
+                WHOLE_PROGRAM,
+                new Launch("barrier", 1, false, STARTS),
+                mpi("barrier", 2.5));
+        launch(
+                "launch-bound",
+                "the same with --bind-to core",
+                0,
+                WHOLE_PROGRAM,
+                new Launch("barrier", 1, true, STARTS),
+                mpi("barrier", 3.0));
+        add("create", "allocate and free a window", 0, PAIR, Exchanges::createWindow, mpi("create", 1.5));
+    }
+
+    private void first(String work, String title, Rival... rivals) {
+        launch(
+                "first-" + work,
+                "first 100,000: " + title,
+                Double.BYTES,
+                FIRST_CALLS,
+                new Launch(work, 100_000, false, STARTS),
+                rivals);
     }
 
     private void memory() {
@@ -240,7 +301,11 @@ final class Rows {
 
     private void add(String name, String title, long bytes, Cast cast, Function<Rig, Workload> work, Rival... rivals) {
         int ranks = cast == CROWD ? CROWD_RANKS : cast == SLOWEST_JVM ? 1 : 2;
-        rows.add(new Row(Section.MAIN, name, title, "", bytes, cast, ranks, work, List.of(rivals)));
+        rows.add(new Row(Section.MAIN, name, title, "", bytes, cast, ranks, work, List.of(rivals), null));
+    }
+
+    private void launch(String name, String title, long bytes, Cast cast, Launch launch, Rival... rivals) {
+        rows.add(new Row(Section.MAIN, name, title, "", bytes, cast, 2, _ -> _ -> {}, List.of(rivals), launch));
     }
 
     private void point(
@@ -253,6 +318,6 @@ final class Rows {
             Rival... rivals) {
         String name = section.name().toLowerCase(Locale.ROOT) + "/" + series + "/" + (bytes > 0 ? bytes : ranks);
         String title = series + ", " + (bytes > 0 ? Units.bytes(bytes) : ranks + " ranks");
-        rows.add(new Row(section, name, title, series, bytes, cast, ranks, work, List.of(rivals)));
+        rows.add(new Row(section, name, title, series, bytes, cast, ranks, work, List.of(rivals), null));
     }
 }

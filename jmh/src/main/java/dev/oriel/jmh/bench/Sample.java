@@ -17,7 +17,12 @@ record Sample(
 
     /** Returns a sample of one step, which began at that {@link System#nanoTime} and has just ended. */
     static Sample since(long startNanos) {
-        return of((double) (System.nanoTime() - startNanos), Double.NaN, Double.NaN);
+        return once((double) (System.nanoTime() - startNanos));
+    }
+
+    /** Returns a sample of one step that took so long. */
+    static Sample once(double nanos) {
+        return of(nanos, Double.NaN, Double.NaN);
     }
 
     /** Returns whether a cache line took about this long both before and after the sample. */

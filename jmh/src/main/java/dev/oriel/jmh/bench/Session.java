@@ -1,5 +1,6 @@
 package dev.oriel.jmh.bench;
 
+import dev.oriel.jmh.bench.Row.Launch;
 import dev.oriel.affinity.Pinning;
 import dev.oriel.jmh.BenchmarkJob;
 import dev.oriel.jmh.bench.Result.Jvm;
@@ -114,10 +115,8 @@ final class Session implements AutoCloseable {
     }
 
     private List<Sample> sampleOriel(Row row, Jvm jvm, Effort effort) throws IOException {
-        if (row.cast() == Cast.WHOLE_PROGRAM) {
-            long start = System.nanoTime();
-            Programs.runTwoRanks(request.lib(), Solvers.ColdLattice.class, "--bind-to", "core");
-            return List.of(Sample.since(start));
+        if (row.launch() instanceof Launch launch) {
+            return sampleLaunches(row, launch);
         } else if (row.cast() == Cast.SLOWEST_JVM) {
             List<List<Sample>> jvms = new ArrayList<>();
             while (jvms.size() < JVMS_FOR_SLOWEST) {
@@ -136,10 +135,23 @@ final class Session implements AutoCloseable {
         return Jmh.sample(row, RowBenchmark.ORIEL, jvm, effort, List.of());
     }
 
+    private List<Sample> sampleLaunches(Row row, Launch launch) throws IOException {
+        List<String> options = launch.bound() ? List.of("--bind-to", "core") : List.of();
+        String steps = Integer.toString(launch.steps());
+        List<Sample> samples = new ArrayList<>();
+        while (samples.size() < launch.times()) {
+            long start = System.nanoTime();
+            String output = Programs.runTwoRanks(request.lib(), ColdStarts.class, options, launch.work(), steps);
+            samples.add(row.cast() == Cast.WHOLE_PROGRAM
+                    ? Sample.since(start)
+                    : Sample.once(Long.parseLong(output.lines().toList().getLast())));
+        }
+        return samples;
+    }
+
     private List<Sample> sample(Row row, Rival rival, Effort effort) throws IOException {
         if (rival instanceof MpiRival c && mpi != null) {
-            return row.cast() == Cast.WHOLE_PROGRAM
-                    ? List.of(mpi.sampleWholeProgram(row, c.work(), Solvers.COLD_STEPS))
+            return row.launch() instanceof Launch launch ? mpi.sampleLaunches(row, c.work(), launch)
                     : mpi.sample(row, c.work(), effort);
         }
         // The boot class path comes first, so Aeron finds the Agrona that it brings and not the one that Oriel uses.

@@ -2,7 +2,6 @@ package dev.oriel.jmh.bench;
 
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 
-import dev.oriel.Communicator;
 import dev.oriel.array.Shape;
 import dev.oriel.array.ShapedArray;
 import dev.oriel.halo.Grid;
@@ -128,18 +127,5 @@ final class Solvers {
             field.memory().setAtIndex(JAVA_DOUBLE, cell, value);
         }
         return field;
-    }
-
-    /** The program that is timed from its start to its end. */
-    static final class ColdLattice {
-        private ColdLattice() {}
-
-        static void main() {
-            try (Communicator world = Communicator.world();
-                    Workload flow = Rig.build(world, rig -> lattice(rig, COLD_SIDE))) {
-                flow.run(COLD_STEPS);
-                world.barrier();
-            }
-        }
     }
 }

@@ -20,6 +20,7 @@
 #include <string.h>
 
 enum { PAGE = 4096, MAX_RANKS = 256, BURST = 64, COLUMN = 256, STRIDE = COLUMN + 2, BURSTS = 9, TRIPS = 100 };
+enum { INDICES = 10000, INDEX_SPREAD = 5 };
 
 typedef struct {
     char work[32];
@@ -35,7 +36,7 @@ static struct {
 static int rank, size, next, last, pinned, bytes;
 static MPI_Win win;
 static MPI_Group neighbour;
-static MPI_Datatype column_type;
+static MPI_Datatype column_type, indexed_type;
 static void *buffer;
 
 #define STEPS for (int64_t i = 0; i < steps; i++)
@@ -68,6 +69,30 @@ static size_t column_room(void) { return COLUMN * STRIDE * sizeof(double); }
 static void column(int64_t steps) {
     STEPS {
         MPI_Put(buffer, 1, column_type, next, 0, 1, column_type, win);
+        MPI_Win_flush(next, win);
+    }
+}
+
+static size_t indexed_room(void) { return INDICES * INDEX_SPREAD * sizeof(double); }
+
+/* The top two bits of a multiplicative hash scatter the indices, as in OneSided.java. */
+static void prepare_indexed(void *base) {
+    static int indices[INDICES];
+    for (uint32_t i = 0; i < INDICES; i++) indices[i] = (int) (i * INDEX_SPREAD + (i * 0x9e3779b1u >> 30));
+    MPI_Type_create_indexed_block(INDICES, 1, indices, MPI_DOUBLE, &indexed_type);
+    MPI_Type_commit(&indexed_type);
+}
+
+static void indexed_get(int64_t steps) {
+    STEPS {
+        MPI_Get(buffer, INDICES, MPI_DOUBLE, next, 0, 1, indexed_type, win);
+        MPI_Win_flush(next, win);
+    }
+}
+
+static void indexed_sum(int64_t steps) {
+    STEPS {
+        MPI_Accumulate(buffer, INDICES, MPI_DOUBLE, next, 0, 1, indexed_type, MPI_SUM, win);
         MPI_Win_flush(next, win);
     }
 }
@@ -204,6 +229,8 @@ static const Work WORKS[] = {
     {"get", get, LOCK_ALL},
     {"burst", burst, LOCK_ALL},
     {"column", column, LOCK_ALL, column_room},
+    {"indexed_get", indexed_get, LOCK_ALL, indexed_room, prepare_indexed},
+    {"indexed_sum", indexed_sum, LOCK_ALL, indexed_room, prepare_indexed},
     {"fetch_add", fetch_add, LOCK_ALL},
     {"cas", cas, LOCK_ALL},
     {"sum", sum, LOCK_ALL},
