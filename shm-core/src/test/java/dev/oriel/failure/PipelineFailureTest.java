@@ -20,7 +20,9 @@ import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import java.util.function.BiConsumer;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -39,6 +41,7 @@ class PipelineFailureTest extends Scene {
     private final List<Communicator> ranks = new ArrayList<>();
     private final List<MemorySegment> buffers = new ArrayList<>();
     private Runnable mishap = () -> {};
+    private IntConsumer beforePause = _ -> {};
     private int waitsLeft;
     private volatile boolean takingTurns = true;
 
@@ -100,6 +103,37 @@ class PipelineFailureTest extends Scene {
         }
     }
 
+    /** The root stops waiting because rank 0 has left. But that had arrived in the last round, which so passes. */
+    @Test
+    void aBufferThatIsClosedFailsTheCallEvenIfAPeerLeavesAtItsEnd() throws Exception {
+        takingTurns = false;
+        List<Future<Communicator>> copies = IntStream.range(0, RANKS)
+                .mapToObj(rank -> supply(enter(rank)::duplicate))
+                .toList();
+        for (Future<Communicator> copy : copies) {
+            ranks.add(copy.get());
+        }
+        SharedAllocator allocator = ranks.get(1).allocator();
+        MemorySegment ones = allocator.allocate(JAVA_LONG, LONGS).fill((byte) 1);
+        int[] rootsWaits = {0};
+        beforePause = rank -> {
+            if (rank == 1 && ++rootsWaits[0] == 2) { // nobody has read the buffer yet
+                allocator.close();
+            }
+        };
+        mishap = ranks.getFirst()::close;
+        waitsLeft = 3;
+        takingTurns = true;
+
+        List<Throwable> errors = takeTurns(
+                rank -> ranks.get(rank).broadcast(1, rank == 1 ? ones : MemorySegment.ofArray(new long[LONGS])));
+        for (Throwable error : errors.subList(1, RANKS)) {
+            assertThat(error)
+                    .isInstanceOfSatisfying(
+                            RmaException.class, e -> assertThat(e.errorClass()).isEqualTo(ErrorClass.BUFFER));
+        }
+    }
+
     private static void reduceForEver(String job, int rank, boolean shareable, Semaphore calls) {
         try (Communicator comm = Communicator.join(job, rank, RANKS)) {
             MemorySegment values =
@@ -123,9 +157,7 @@ class PipelineFailureTest extends Scene {
     /** Returns what each rank's call has thrown, or null. */
     private List<Throwable> strike(int waits, BiConsumer<Communicator, SharedAllocator> what) throws Exception {
         for (int rank = 0; rank < RANKS; rank++) {
-            int own = rank;
-            JobOptions options = JobOptions.defaults().withWaitPolicy(WaitPolicy.polling(_ -> pause(own)));
-            ranks.add(own(Communicator.open(job, rank, RANKS, options)));
+            ranks.add(enter(rank));
             buffers.add(
                     rank < 2
                             ? ranks.get(rank).allocator().allocate(JAVA_LONG, LONGS)
@@ -134,8 +166,18 @@ class PipelineFailureTest extends Scene {
         SharedAllocator allocator = ranks.getFirst().allocator();
         mishap = () -> what.accept(ranks.getFirst(), allocator);
         waitsLeft = waits;
+        return takeTurns(
+                rank -> reduceAndCheck(ranks.get(rank), buffers.get(rank), MemorySegment.ofArray(new long[LONGS])));
+    }
+
+    private Communicator enter(int rank) {
+        JobOptions options = JobOptions.defaults().withWaitPolicy(WaitPolicy.polling(_ -> pause(rank)));
+        return own(Communicator.open(job, rank, RANKS, options));
+    }
+
+    private List<Throwable> takeTurns(IntConsumer action) throws Exception {
         List<Future<Throwable>> calls = IntStream.range(0, RANKS)
-                .mapToObj(rank -> supply(() -> call(rank)))
+                .mapToObj(rank -> supply(() -> call(rank, action)))
                 .toList();
         List<Throwable> errors = new ArrayList<>();
         for (Future<Throwable> call : calls) {
@@ -145,15 +187,15 @@ class PipelineFailureTest extends Scene {
         return errors;
     }
 
-    private Throwable call(int rank) {
+    private Throwable call(int rank, IntConsumer action) {
         turns[rank].acquireUninterruptibly();
-        Throwable error = catchThrowable(
-                () -> reduceAndCheck(ranks.get(rank), buffers.get(rank), MemorySegment.ofArray(new long[LONGS])));
+        Throwable error = catchThrowable(() -> action.accept(rank));
         runFreely();
         return error;
     }
 
     private void pause(int rank) {
+        beforePause.accept(rank);
         if (!takingTurns) {
             Thread.yield();
         } else if (rank == 0 && --waitsLeft == 0) {

@@ -124,9 +124,8 @@ final class Pipeline {
         try {
             connect(signature);
             try {
-                if (runSchedule(work)) {
-                    checkBuffers(send);
-                }
+                runSchedule(work);
+                checkBuffers(send); // even if a peer is gone, since it may have arrived in the last round
             } catch (RuntimeException e) {
                 publish(GIVEN_UP);
                 throw meeting.refuse(e instanceof IllegalStateException ? Buffers.lost(e) : e, Round.LATER);
@@ -171,8 +170,8 @@ final class Pipeline {
         return !exposed[peer] || peers[peer].reachBuffer(file, offset, bytes);
     }
 
-    /** Returns false if a peer is gone. */
-    private boolean runSchedule(Stages work) {
+    /** Stops early if a peer is gone. */
+    private void runSchedule(Stages work) {
         work.plan();
         int stages = work.stages();
         long steps = work.steps();
@@ -187,14 +186,14 @@ final class Pipeline {
                             ? ticksAfter(stage - 1, step, stages)
                             : step < OutboxLayout.SLOTS ? 0 : ticksAfter(stages - 1, step - OutboxLayout.SLOTS, stages);
                     if (!awaitAll(needed)) {
-                        return false;
+                        return;
                     }
                     work.run(stage, step);
                     publish(ticks);
                 }
             }
         }
-        return awaitAll(steps == 0 ? 0 : ticks);
+        awaitAll(steps == 0 ? 0 : ticks);
     }
 
     private static long ticksAfter(int stage, long step, int stages) {
