@@ -37,6 +37,8 @@ class PipelineFailureTest extends Scene {
     /** More than the call has, so that the last cases strike after it. */
     private static final int MOST_WAITS = 20;
 
+    private static final String FULL_HEAP = "a pretended full heap";
+
     private final Semaphore[] turns = {new Semaphore(1), new Semaphore(0), new Semaphore(0)};
     private final List<Communicator> ranks = new ArrayList<>();
     private final List<MemorySegment> buffers = new ArrayList<>();
@@ -72,6 +74,24 @@ class PipelineFailureTest extends Scene {
             assertThat(error == null ? null : ((RmaException) error).errorClass())
                     .isEqualTo(errors.getFirst() == null ? null : ErrorClass.BUFFER);
         }
+        assertInStep();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {3, 4})
+    void anErrorWhileDataMovesFailsTheCallOnAll(int waits) throws Exception {
+        List<Throwable> errors = strike(waits, (_, _) -> {
+            throw new OutOfMemoryError(FULL_HEAP);
+        });
+        assertThat(errors.getFirst()).hasMessage(FULL_HEAP);
+        for (Throwable error : errors.subList(1, RANKS)) {
+            assertThat(error).hasMessageContaining("On rank 0");
+            assertThat(((RmaException) error).errorClass()).isEqualTo(ErrorClass.NO_MEM);
+        }
+        assertInStep();
+    }
+
+    private void assertInStep() throws Exception {
         List<Future<Long>> sums = ranks.stream()
                 .map(comm -> supply(() -> comm.allReduceLong(1, Op.SUM)))
                 .toList();
@@ -183,7 +203,9 @@ class PipelineFailureTest extends Scene {
         for (Future<Throwable> call : calls) {
             errors.add(call.get());
         }
-        assertThat(errors).allMatch(error -> error == null || error instanceof RmaException, "are Oriel's own");
+        assertThat(errors)
+                .filteredOn(error -> error != null && !FULL_HEAP.equals(error.getMessage()))
+                .allMatch(RmaException.class::isInstance, "are Oriel's own");
         return errors;
     }
 

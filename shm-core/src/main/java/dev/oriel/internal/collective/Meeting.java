@@ -37,6 +37,8 @@ import org.jspecify.annotations.Nullable;
 public final class Meeting implements BarrierScope, Lifetime.Owner {
     private static final int COUNT_OFFSET = Long.BYTES;
     private static final int VALUE_OFFSET = 2 * Long.BYTES;
+    private static final MemorySegment ERROR_MESSAGE =
+            MemorySegment.ofArray("The call has ended with a java.lang.Error".getBytes(UTF_8));
 
     private final Membership members;
     private final @Nullable Path file;
@@ -260,6 +262,18 @@ public final class Meeting implements BarrierScope, Lifetime.Owner {
             }
         }
         return refusal;
+    }
+
+    /** As {@link #refuse}, in a later round. It allocates nothing before it has arrived, since the heap may be full. */
+    Error giveUp(Error error) {
+        int errorClass = (error instanceof OutOfMemoryError ? ErrorClass.NO_MEM : ErrorClass.ARG).ordinal();
+        long length = ERROR_MESSAGE.byteSize();
+        try {
+            meet(Call.REFUSED.signature(), length, errorClass, ERROR_MESSAGE, 0, length, Round.LATER);
+        } catch (RmaException _) {
+            // The error says more than its echo.
+        }
+        return error;
     }
 
     /**

@@ -129,6 +129,9 @@ final class Pipeline {
             } catch (RuntimeException e) {
                 publish(GIVEN_UP);
                 throw meeting.refuse(e instanceof IllegalStateException ? Buffers.lost(e) : e, Round.LATER);
+            } catch (Error e) {
+                publish(GIVEN_UP);
+                throw meeting.giveUp(e);
             }
             meeting.meet(signature, 0, Round.LATER);
         } finally {
@@ -144,8 +147,10 @@ final class Pipeline {
             for (int peer = 0; peer < peers.length; peer++) {
                 reached &= reach(peer);
             }
-        } catch (RmaException e) {
+        } catch (RuntimeException e) {
             throw meeting.refuse(e, Round.LATER);
+        } catch (Error e) {
+            throw meeting.giveUp(e);
         }
         meeting.meet(signature, reached ? 1 : 0, Round.LATER);
         for (int peer = 0; peer < peers.length; peer++) {
