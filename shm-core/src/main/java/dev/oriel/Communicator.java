@@ -9,6 +9,7 @@ import dev.oriel.internal.collective.Call;
 import dev.oriel.internal.collective.Collectives;
 import dev.oriel.internal.collective.Derivation;
 import dev.oriel.internal.collective.Meeting;
+import dev.oriel.internal.collective.Meeting.Claim;
 import dev.oriel.internal.collective.Repair;
 import dev.oriel.internal.config.Settings;
 import dev.oriel.internal.job.JobRequest.Entry;
@@ -38,7 +39,8 @@ import org.jspecify.annotations.Nullable;
  * argument ({@code ROOT}, {@code COUNT}, {@code OP}, {@code TYPE}), or if one has a bad argument. It ends early as
  * <a href="package-summary.html#waiting">every wait</a> does. Any other method is local, and does not block unless it
  * says so. Once the communicator is closed, collective calls, {@link #failedRanks()} and the two that return an
- * allocator throw class {@code COMM}.
+ * allocator throw class {@code COMM}. A collective call that finds another thread of its rank in one may throw {@code
+ * NOT_SAME}, on that rank alone.
  *
  * <p>The first call on more than 4 KiB, or with counts, takes 260 KiB of shared memory on each rank until the
  * communicator is closed, or fails with {@code NO_MEM}. A send buffer from an {@linkplain #allocator() allocator} or in
@@ -243,7 +245,8 @@ public final class Communicator implements AutoCloseable {
 
     /** Copies the root's buffer into the others' buffers, which have the same size. Collective. */
     public void broadcast(int root, MemorySegment buffer) {
-        try (Guard _ = enter()) {
+        try (Guard _ = enter();
+                Claim _ = meeting.claim()) {
             collectives.movement().broadcast(root, buffer);
         } catch (RmaException e) {
             throw handled(e);
@@ -280,7 +283,8 @@ public final class Communicator implements AutoCloseable {
      *     receive} is too short, {@code BUFFER} if the two overlap in part
      */
     public void reduce(int root, MemorySegment send, MemorySegment receive, Datatype element, Op op) {
-        try (Guard _ = enter()) {
+        try (Guard _ = enter();
+                Claim _ = meeting.claim()) {
             collectives.reductions().reduce(Call.REDUCE, root, send, receive, element.map(), op);
         } catch (RmaException e) {
             throw handled(e);
@@ -289,7 +293,8 @@ public final class Communicator implements AutoCloseable {
 
     /** As {@link #reduce}, and every rank receives the result. Collective. */
     public void allReduce(MemorySegment send, MemorySegment receive, Datatype element, Op op) {
-        try (Guard _ = enter()) {
+        try (Guard _ = enter();
+                Claim _ = meeting.claim()) {
             collectives.reductions().reduce(Call.ALL_REDUCE, 0, send, receive, element.map(), op);
         } catch (RmaException e) {
             throw handled(e);
@@ -303,7 +308,8 @@ public final class Communicator implements AutoCloseable {
      * @throws RmaException of class {@code BUFFER} if the range does not lie in the array
      */
     public void allReduce(double[] values, int index, int count, Op op) {
-        try (Guard _ = enter()) {
+        try (Guard _ = enter();
+                Claim _ = meeting.claim()) {
             collectives.reductions().allReduce(values, index, count, JAVA_DOUBLE, Datatype.DOUBLE.map(), op);
         } catch (RmaException e) {
             throw handled(e);
@@ -312,7 +318,8 @@ public final class Communicator implements AutoCloseable {
 
     /** As {@link #allReduce(double[], int, int, Op)}. Collective. */
     public void allReduce(float[] values, int index, int count, Op op) {
-        try (Guard _ = enter()) {
+        try (Guard _ = enter();
+                Claim _ = meeting.claim()) {
             collectives.reductions().allReduce(values, index, count, JAVA_FLOAT, Datatype.FLOAT.map(), op);
         } catch (RmaException e) {
             throw handled(e);
@@ -321,7 +328,8 @@ public final class Communicator implements AutoCloseable {
 
     /** As {@link #allReduce(double[], int, int, Op)}. Collective. */
     public void allReduce(long[] values, int index, int count, Op op) {
-        try (Guard _ = enter()) {
+        try (Guard _ = enter();
+                Claim _ = meeting.claim()) {
             collectives.reductions().allReduce(values, index, count, JAVA_LONG, Datatype.LONG.map(), op);
         } catch (RmaException e) {
             throw handled(e);
@@ -330,7 +338,8 @@ public final class Communicator implements AutoCloseable {
 
     /** As {@link #allReduce(double[], int, int, Op)}. Collective. */
     public void allReduce(int[] values, int index, int count, Op op) {
-        try (Guard _ = enter()) {
+        try (Guard _ = enter();
+                Claim _ = meeting.claim()) {
             collectives.reductions().allReduce(values, index, count, JAVA_INT, Datatype.INT.map(), op);
         } catch (RmaException e) {
             throw handled(e);
@@ -339,7 +348,8 @@ public final class Communicator implements AutoCloseable {
 
     /** As {@link #reduce}, and each rank receives the result over the ranks up to itself. Collective. */
     public void scan(MemorySegment send, MemorySegment receive, Datatype element, Op op) {
-        try (Guard _ = enter()) {
+        try (Guard _ = enter();
+                Claim _ = meeting.claim()) {
             collectives.reductions().reduce(Call.SCAN, 0, send, receive, element.map(), op);
         } catch (RmaException e) {
             throw handled(e);
@@ -348,7 +358,8 @@ public final class Communicator implements AutoCloseable {
 
     /** As {@link #scan}, over the ranks before the caller. Rank 0's {@code receive} buffer is ignored. Collective. */
     public void exclusiveScan(MemorySegment send, MemorySegment receive, Datatype element, Op op) {
-        try (Guard _ = enter()) {
+        try (Guard _ = enter();
+                Claim _ = meeting.claim()) {
             collectives.reductions().reduce(Call.EXCLUSIVE_SCAN, 0, send, receive, element.map(), op);
         } catch (RmaException e) {
             throw handled(e);
@@ -382,7 +393,8 @@ public final class Communicator implements AutoCloseable {
      *     overlaps it and is not this rank's place in it
      */
     public void gather(int root, MemorySegment send, MemorySegment receive) {
-        try (Guard _ = enter()) {
+        try (Guard _ = enter();
+                Claim _ = meeting.claim()) {
             collectives.movement().gather(Call.GATHER, root, send, receive, NO_COUNTS);
         } catch (RmaException e) {
             throw handled(e);
@@ -391,7 +403,8 @@ public final class Communicator implements AutoCloseable {
 
     /** As {@link #gather(int, MemorySegment, MemorySegment)}, and every rank receives the result. Collective. */
     public void allGather(MemorySegment send, MemorySegment receive) {
-        try (Guard _ = enter()) {
+        try (Guard _ = enter();
+                Claim _ = meeting.claim()) {
             collectives.movement().gather(Call.ALL_GATHER, 0, send, receive, NO_COUNTS);
         } catch (RmaException e) {
             throw handled(e);
@@ -405,7 +418,8 @@ public final class Communicator implements AutoCloseable {
      * @throws RmaException of class {@code COUNT} if a size is another; {@code ARG} unless there is one for each rank
      */
     public void gather(int root, MemorySegment send, MemorySegment receive, long[] receiveBytes) {
-        try (Guard _ = enter()) {
+        try (Guard _ = enter();
+                Claim _ = meeting.claim()) {
             collectives.movement().gather(Call.GATHER_COUNTED, root, send, receive, receiveBytes);
         } catch (RmaException e) {
             throw handled(e);
@@ -414,7 +428,8 @@ public final class Communicator implements AutoCloseable {
 
     /** As {@link #gather(int, MemorySegment, MemorySegment, long[])}, with every rank as a root. Collective. */
     public void allGather(MemorySegment send, MemorySegment receive, long[] receiveBytes) {
-        try (Guard _ = enter()) {
+        try (Guard _ = enter();
+                Claim _ = meeting.claim()) {
             collectives.movement().gather(Call.ALL_GATHER_COUNTED, 0, send, receive, receiveBytes);
         } catch (RmaException e) {
             throw handled(e);
@@ -429,7 +444,8 @@ public final class Communicator implements AutoCloseable {
      *     overlaps it and is not the root's block of it
      */
     public void scatter(int root, MemorySegment send, MemorySegment receive) {
-        try (Guard _ = enter()) {
+        try (Guard _ = enter();
+                Claim _ = meeting.claim()) {
             collectives.movement().scatter(Call.SCATTER, root, send, NO_COUNTS, receive);
         } catch (RmaException e) {
             throw handled(e);
@@ -444,7 +460,8 @@ public final class Communicator implements AutoCloseable {
      * @throws RmaException of class {@code COUNT} if a size is another; {@code ARG} unless there is one for each rank
      */
     public void scatter(int root, MemorySegment send, long[] sendBytes, MemorySegment receive) {
-        try (Guard _ = enter()) {
+        try (Guard _ = enter();
+                Claim _ = meeting.claim()) {
             collectives.movement().scatter(Call.SCATTER_COUNTED, root, send, sendBytes, receive);
         } catch (RmaException e) {
             throw handled(e);
@@ -459,7 +476,8 @@ public final class Communicator implements AutoCloseable {
      *     receive} is too short, {@code BUFFER} if the two overlap
      */
     public void allToAll(MemorySegment send, MemorySegment receive) {
-        try (Guard _ = enter()) {
+        try (Guard _ = enter();
+                Claim _ = meeting.claim()) {
             collectives.movement().allToAll(Call.ALL_TO_ALL, send, NO_COUNTS, receive, NO_COUNTS);
         } catch (RmaException e) {
             throw handled(e);
@@ -475,7 +493,8 @@ public final class Communicator implements AutoCloseable {
      *     short; {@code ARG} unless each array has a size for each rank
      */
     public void allToAll(MemorySegment send, long[] sendBytes, MemorySegment receive, long[] receiveBytes) {
-        try (Guard _ = enter()) {
+        try (Guard _ = enter();
+                Claim _ = meeting.claim()) {
             collectives.movement().allToAll(Call.ALL_TO_ALL_COUNTED, send, sendBytes, receive, receiveBytes);
         } catch (RmaException e) {
             throw handled(e);

@@ -13,6 +13,7 @@ import dev.oriel.RankFailedException;
 import dev.oriel.RmaException;
 import dev.oriel.SharedAllocator;
 import dev.oriel.WaitPolicy;
+import dev.oriel.internal.wait.WaitKind;
 import dev.oriel.testing.Peer;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -21,6 +22,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import java.util.function.BiConsumer;
 import java.util.function.IntConsumer;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -152,6 +154,36 @@ class PipelineFailureTest extends Scene {
                     .isInstanceOfSatisfying(
                             RmaException.class, e -> assertThat(e.errorClass()).isEqualTo(ErrorClass.BUFFER));
         }
+    }
+
+    /** A second call would change the lengths and addresses that the first works with. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCallIsRefusedWhileAnotherThreadIsInOne(boolean isLong) throws Exception {
+        for (int rank = 0; rank < RANKS; rank++) {
+            ranks.add(own(Communicator.open(job, rank, RANKS)));
+        }
+        IntFunction<Future<?>> call = rank -> begin(() -> {
+            if (isLong) {
+                MemorySegment values = ranks.get(rank).allocator().allocate(JAVA_LONG, LONGS);
+                reduceAndCheck(ranks.get(rank), values, values);
+            } else {
+                ranks.get(rank).barrier();
+            }
+        });
+        Future<?> first = call.apply(0);
+        awaitBlocked(0, WaitKind.COLLECTIVE);
+
+        Communicator comm = ranks.getFirst();
+        long[] more = new long[10 * LONGS];
+        assertRefused(() -> comm.allReduce(more, 0, more.length, Op.SUM), ErrorClass.NOT_SAME, "under way");
+        assertRefused(() -> comm.broadcast(1, MemorySegment.ofArray(more)), ErrorClass.NOT_SAME, "under way");
+        assertRefused(comm::barrier, ErrorClass.NOT_SAME, "under way");
+
+        for (Future<?> each : List.of(first, call.apply(1), call.apply(2))) {
+            each.get();
+        }
+        assertInStep();
     }
 
     private static void reduceForEver(String job, int rank, boolean shareable, Semaphore calls) {

@@ -23,6 +23,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.file.Path;
 import java.util.BitSet;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +36,22 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("EnumOrdinal") // all ranks run one layout version
 public final class Meeting implements BarrierScope, Lifetime.Owner {
+    /** One thread's sole use of the meeting. */
+    public static final class Claim implements AutoCloseable {
+        private final AtomicReference<@Nullable Thread> holder = new AtomicReference<>();
+
+        private Claim() {}
+
+        private boolean isOwn() {
+            return Thread.currentThread().equals(holder.getPlain());
+        }
+
+        @Override
+        public void close() {
+            holder.setRelease(null);
+        }
+    }
+
     private static final int COUNT_OFFSET = Long.BYTES;
     private static final int VALUE_OFFSET = 2 * Long.BYTES;
     private static final MemorySegment ERROR_MESSAGE =
@@ -45,6 +62,7 @@ public final class Meeting implements BarrierScope, Lifetime.Owner {
     private final Barrier barrier;
     private final long firstSeat;
     private final Commitment commitment;
+    private final Claim claim = new Claim();
     private final Lifetime lifetime;
     /** What ranks know this communicator by in a trace. If two share it, a race may be missed, but none made up. */
     private final long traceScope;
@@ -90,6 +108,19 @@ public final class Meeting implements BarrierScope, Lifetime.Owner {
         suspended = false;
     }
 
+    /**
+     * Keeps other calls out until the claim is closed. A call on buffers needs that from start to end: with another
+     * call's lengths or rounds it would reach for memory that is not mapped.
+     */
+    public Claim claim() {
+        if (!claim.holder.compareAndSet(null, Thread.currentThread())) {
+            throw new RmaException(
+                    ErrorClass.NOT_SAME,
+                    "Another collective call is under way on this communicator; give each thread a duplicate");
+        }
+        return claim;
+    }
+
     /** Holds a round that carries one value from each rank.  */
     public void meet(long signature, long value, Round round) {
         meet(signature, 0, value, MemorySegment.NULL, 0, 0, round);
@@ -106,6 +137,13 @@ public final class Meeting implements BarrierScope, Lifetime.Owner {
 
     /** Holds a round to which this rank also brings up to {@link MeetingLayout#PAYLOAD_LENGTH} bytes. */
     public void meet(
+            long signature, long count, long value, MemorySegment payload, long offset, long bytes, Round round) {
+        try (Claim _ = claim.isOwn() ? null : claim()) {
+            hold(signature, count, value, payload, offset, bytes, round);
+        }
+    }
+
+    private void hold(
             long signature, long count, long value, MemorySegment payload, long offset, long bytes, Round round) {
         checkOpen();
         members.checkInStep();
