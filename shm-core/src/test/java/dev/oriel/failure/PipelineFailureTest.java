@@ -13,9 +13,14 @@ import dev.oriel.RankFailedException;
 import dev.oriel.RmaException;
 import dev.oriel.SharedAllocator;
 import dev.oriel.WaitPolicy;
+import dev.oriel.internal.alloc.Heap;
+import dev.oriel.internal.alloc.Staging;
+import dev.oriel.internal.memory.Lifetime;
+import dev.oriel.internal.sys.Memory;
 import dev.oriel.internal.wait.WaitKind;
 import dev.oriel.testing.Peer;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -25,6 +30,7 @@ import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -184,6 +190,27 @@ class PipelineFailureTest extends Scene {
             each.get();
         }
         assertInStep();
+    }
+
+    @Test
+    void anOutboxThatIsTakenAsItsRankLeavesIsRefusedAsClosed(@TempDir Path directory) throws Exception {
+        for (int attempt = 0; attempt < 50; attempt++) {
+            Lifetime lifetime = Lifetime.root(ErrorClass.COMM, "communicator");
+            Heap heap = new Heap(directory.resolve("heap"), lifetime);
+            Semaphore taken = new Semaphore(0);
+            Future<?> taking = begin(() -> {
+                for (int i = 0; i < 100; i++) {
+                    Staging _ = new Staging(heap, Memory.PAGE_BYTES, lifetime);
+                    taken.release();
+                }
+            });
+            taken.acquire();
+            heap.close();
+            if (catchThrowable(taking::get) != null) {
+                assertRefused(taking::get, ErrorClass.COMM, "closed");
+            }
+            lifetime.close();
+        }
     }
 
     private static void reduceForEver(String job, int rank, boolean shareable, Semaphore calls) {

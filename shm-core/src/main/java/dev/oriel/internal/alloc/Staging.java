@@ -10,14 +10,24 @@ public final class Staging implements Lifetime.Owner {
     /** Takes whole pages of zeros. */
     public Staging(Heap heap, long bytes, Lifetime parent) {
         this.heap = heap;
-        extent = heap.map(bytes, 1, parent);
-        extent.lifetime().setOwner(this);
-        try {
-            heap.back(extent.offset(), bytes);
-        } catch (RuntimeException e) {
-            extent.lifetime().close();
-            throw e;
+        RuntimeException failure;
+        synchronized (heap) { // so that a close neither takes the file away nor recycles the range before it is backed
+            extent = heap.map(bytes, 1, parent);
+            try {
+                extent.lifetime().setOwner(this);
+            } catch (RuntimeException e) { // the parent has closed, and will not call afterCutOff
+                heap.recycle(extent);
+                throw e;
+            }
+            try {
+                heap.back(extent.offset(), bytes);
+                return;
+            } catch (RuntimeException e) {
+                failure = e;
+            }
         }
+        extent.lifetime().close(); // outside the lock, which a closing thread takes after its own
+        throw failure;
     }
 
     public long offsetInFile() {
