@@ -183,6 +183,21 @@ class CollectiveTest {
         });
     }
 
+    @Test
+    void anEmptyBufferOverlapsNothing() {
+        Ranks.run(2, comm -> {
+            MemorySegment buffer = filled(2, comm.rank() + 5);
+            MemorySegment empty = buffer.asSlice(8, 0);
+            long[] none = {0, 0};
+            if (comm.rank() == 0) {
+                comm.allToAll(buffer, new long[] {0, 16}, empty, none);
+            } else {
+                comm.allToAll(empty, none, buffer, new long[] {16, 0});
+            }
+            assertThat(longsOf(buffer)).containsOnly(5);
+        });
+    }
+
     @ParameterizedTest
     @ValueSource(ints = {0, 3, 1024, 1025, 40_000})
     void aRangeOfAnArrayIsReducedInPlace(int count) {

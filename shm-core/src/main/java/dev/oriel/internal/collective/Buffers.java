@@ -28,6 +28,8 @@ final class Buffers {
     /** The buffers may overlap only if the send buffer begins that many bytes after the receive buffer. */
     static void checkApart(MemorySegment send, MemorySegment receive, long inPlaceDistance) {
         if (send.address() - receive.address() != inPlaceDistance
+                && send.byteSize() > 0 // an empty slice counts as overlapping what lies around it
+                && receive.byteSize() > 0
                 && send.asOverlappingSlice(receive).isPresent()) {
             throw new RmaException(
                     ErrorClass.BUFFER,
