@@ -13,14 +13,24 @@ import dev.oriel.RankFailedException;
 import dev.oriel.RmaException;
 import dev.oriel.SharedAllocator;
 import dev.oriel.WaitPolicy;
+import dev.oriel.internal.alloc.Heap;
+import dev.oriel.internal.alloc.Staging;
+import dev.oriel.internal.memory.Lifetime;
+import dev.oriel.internal.sys.Memory;
+import dev.oriel.internal.wait.WaitKind;
 import dev.oriel.testing.Peer;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import java.util.function.BiConsumer;
+import java.util.function.IntConsumer;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -35,10 +45,13 @@ class PipelineFailureTest extends Scene {
     /** More than the call has, so that the last cases strike after it. */
     private static final int MOST_WAITS = 20;
 
+    private static final String FULL_HEAP = "a pretended full heap";
+
     private final Semaphore[] turns = {new Semaphore(1), new Semaphore(0), new Semaphore(0)};
     private final List<Communicator> ranks = new ArrayList<>();
     private final List<MemorySegment> buffers = new ArrayList<>();
     private Runnable mishap = () -> {};
+    private IntConsumer beforePause = _ -> {};
     private int waitsLeft;
     private volatile boolean takingTurns = true;
 
@@ -69,6 +82,24 @@ class PipelineFailureTest extends Scene {
             assertThat(error == null ? null : ((RmaException) error).errorClass())
                     .isEqualTo(errors.getFirst() == null ? null : ErrorClass.BUFFER);
         }
+        assertInStep();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {3, 4})
+    void anErrorWhileDataMovesFailsTheCallOnAll(int waits) throws Exception {
+        List<Throwable> errors = strike(waits, (_, _) -> {
+            throw new OutOfMemoryError(FULL_HEAP);
+        });
+        assertThat(errors.getFirst()).hasMessage(FULL_HEAP);
+        for (Throwable error : errors.subList(1, RANKS)) {
+            assertThat(error).hasMessageContaining("On rank 0");
+            assertThat(((RmaException) error).errorClass()).isEqualTo(ErrorClass.NO_MEM);
+        }
+        assertInStep();
+    }
+
+    private void assertInStep() throws Exception {
         List<Future<Long>> sums = ranks.stream()
                 .map(comm -> supply(() -> comm.allReduceLong(1, Op.SUM)))
                 .toList();
@@ -100,6 +131,88 @@ class PipelineFailureTest extends Scene {
         }
     }
 
+    /** The root stops waiting because rank 0 has left. But that had arrived in the last round, which so passes. */
+    @Test
+    void aBufferThatIsClosedFailsTheCallEvenIfAPeerLeavesAtItsEnd() throws Exception {
+        takingTurns = false;
+        List<Future<Communicator>> copies = IntStream.range(0, RANKS)
+                .mapToObj(rank -> supply(enter(rank)::duplicate))
+                .toList();
+        for (Future<Communicator> copy : copies) {
+            ranks.add(copy.get());
+        }
+        SharedAllocator allocator = ranks.get(1).allocator();
+        MemorySegment ones = allocator.allocate(JAVA_LONG, LONGS).fill((byte) 1);
+        int[] rootsWaits = {0};
+        beforePause = rank -> {
+            if (rank == 1 && ++rootsWaits[0] == 2) { // nobody has read the buffer yet
+                allocator.close();
+            }
+        };
+        mishap = ranks.getFirst()::close;
+        waitsLeft = 3;
+        takingTurns = true;
+
+        List<Throwable> errors = takeTurns(
+                rank -> ranks.get(rank).broadcast(1, rank == 1 ? ones : MemorySegment.ofArray(new long[LONGS])));
+        for (Throwable error : errors.subList(1, RANKS)) {
+            assertThat(error)
+                    .isInstanceOfSatisfying(
+                            RmaException.class, e -> assertThat(e.errorClass()).isEqualTo(ErrorClass.BUFFER));
+        }
+    }
+
+    /** A second call would change the lengths and addresses that the first works with. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCallIsRefusedWhileAnotherThreadIsInOne(boolean isLong) throws Exception {
+        for (int rank = 0; rank < RANKS; rank++) {
+            ranks.add(own(Communicator.open(job, rank, RANKS)));
+        }
+        IntFunction<Future<?>> call = rank -> begin(() -> {
+            if (isLong) {
+                MemorySegment values = ranks.get(rank).allocator().allocate(JAVA_LONG, LONGS);
+                reduceAndCheck(ranks.get(rank), values, values);
+            } else {
+                ranks.get(rank).barrier();
+            }
+        });
+        Future<?> first = call.apply(0);
+        awaitBlocked(0, WaitKind.COLLECTIVE);
+
+        Communicator comm = ranks.getFirst();
+        long[] more = new long[10 * LONGS];
+        assertRefused(() -> comm.allReduce(more, 0, more.length, Op.SUM), ErrorClass.NOT_SAME, "under way");
+        assertRefused(() -> comm.broadcast(1, MemorySegment.ofArray(more)), ErrorClass.NOT_SAME, "under way");
+        assertRefused(comm::barrier, ErrorClass.NOT_SAME, "under way");
+
+        for (Future<?> each : List.of(first, call.apply(1), call.apply(2))) {
+            each.get();
+        }
+        assertInStep();
+    }
+
+    @Test
+    void anOutboxThatIsTakenAsItsRankLeavesIsRefusedAsClosed(@TempDir Path directory) throws Exception {
+        for (int attempt = 0; attempt < 50; attempt++) {
+            Lifetime lifetime = Lifetime.root(ErrorClass.COMM, "communicator");
+            Heap heap = new Heap(directory.resolve("heap"), lifetime);
+            Semaphore taken = new Semaphore(0);
+            Future<?> taking = begin(() -> {
+                for (int i = 0; i < 100; i++) {
+                    Staging _ = new Staging(heap, Memory.PAGE_BYTES, lifetime);
+                    taken.release();
+                }
+            });
+            taken.acquire();
+            heap.close();
+            if (catchThrowable(taking::get) != null) {
+                assertRefused(taking::get, ErrorClass.COMM, "closed");
+            }
+            lifetime.close();
+        }
+    }
+
     private static void reduceForEver(String job, int rank, boolean shareable, Semaphore calls) {
         try (Communicator comm = Communicator.join(job, rank, RANKS)) {
             MemorySegment values =
@@ -123,9 +236,7 @@ class PipelineFailureTest extends Scene {
     /** Returns what each rank's call has thrown, or null. */
     private List<Throwable> strike(int waits, BiConsumer<Communicator, SharedAllocator> what) throws Exception {
         for (int rank = 0; rank < RANKS; rank++) {
-            int own = rank;
-            JobOptions options = JobOptions.defaults().withWaitPolicy(WaitPolicy.polling(_ -> pause(own)));
-            ranks.add(own(Communicator.open(job, rank, RANKS, options)));
+            ranks.add(enter(rank));
             buffers.add(
                     rank < 2
                             ? ranks.get(rank).allocator().allocate(JAVA_LONG, LONGS)
@@ -134,26 +245,38 @@ class PipelineFailureTest extends Scene {
         SharedAllocator allocator = ranks.getFirst().allocator();
         mishap = () -> what.accept(ranks.getFirst(), allocator);
         waitsLeft = waits;
+        return takeTurns(
+                rank -> reduceAndCheck(ranks.get(rank), buffers.get(rank), MemorySegment.ofArray(new long[LONGS])));
+    }
+
+    private Communicator enter(int rank) {
+        JobOptions options = JobOptions.defaults().withWaitPolicy(WaitPolicy.polling(_ -> pause(rank)));
+        return own(Communicator.open(job, rank, RANKS, options));
+    }
+
+    private List<Throwable> takeTurns(IntConsumer action) throws Exception {
         List<Future<Throwable>> calls = IntStream.range(0, RANKS)
-                .mapToObj(rank -> supply(() -> call(rank)))
+                .mapToObj(rank -> supply(() -> call(rank, action)))
                 .toList();
         List<Throwable> errors = new ArrayList<>();
         for (Future<Throwable> call : calls) {
             errors.add(call.get());
         }
-        assertThat(errors).allMatch(error -> error == null || error instanceof RmaException, "are Oriel's own");
+        assertThat(errors)
+                .filteredOn(error -> error != null && !FULL_HEAP.equals(error.getMessage()))
+                .allMatch(RmaException.class::isInstance, "are Oriel's own");
         return errors;
     }
 
-    private Throwable call(int rank) {
+    private Throwable call(int rank, IntConsumer action) {
         turns[rank].acquireUninterruptibly();
-        Throwable error = catchThrowable(
-                () -> reduceAndCheck(ranks.get(rank), buffers.get(rank), MemorySegment.ofArray(new long[LONGS])));
+        Throwable error = catchThrowable(() -> action.accept(rank));
         runFreely();
         return error;
     }
 
     private void pause(int rank) {
+        beforePause.accept(rank);
         if (!takingTurns) {
             Thread.yield();
         } else if (rank == 0 && --waitsLeft == 0) {

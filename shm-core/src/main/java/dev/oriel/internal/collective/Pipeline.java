@@ -124,12 +124,14 @@ final class Pipeline {
         try {
             connect(signature);
             try {
-                if (runSchedule(work)) {
-                    checkBuffers(send);
-                }
+                runSchedule(work);
+                checkBuffers(send); // even if a peer is gone, since it may have arrived in the last round
             } catch (RuntimeException e) {
                 publish(GIVEN_UP);
                 throw meeting.refuse(e instanceof IllegalStateException ? Buffers.lost(e) : e, Round.LATER);
+            } catch (Error e) {
+                publish(GIVEN_UP);
+                throw meeting.giveUp(e);
             }
             meeting.meet(signature, 0, Round.LATER);
         } finally {
@@ -145,8 +147,10 @@ final class Pipeline {
             for (int peer = 0; peer < peers.length; peer++) {
                 reached &= reach(peer);
             }
-        } catch (RmaException e) {
+        } catch (RuntimeException e) {
             throw meeting.refuse(e, Round.LATER);
+        } catch (Error e) {
+            throw meeting.giveUp(e);
         }
         meeting.meet(signature, reached ? 1 : 0, Round.LATER);
         for (int peer = 0; peer < peers.length; peer++) {
@@ -171,8 +175,8 @@ final class Pipeline {
         return !exposed[peer] || peers[peer].reachBuffer(file, offset, bytes);
     }
 
-    /** Returns false if a peer is gone. */
-    private boolean runSchedule(Stages work) {
+    /** Stops early if a peer is gone. */
+    private void runSchedule(Stages work) {
         work.plan();
         int stages = work.stages();
         long steps = work.steps();
@@ -187,14 +191,14 @@ final class Pipeline {
                             ? ticksAfter(stage - 1, step, stages)
                             : step < OutboxLayout.SLOTS ? 0 : ticksAfter(stages - 1, step - OutboxLayout.SLOTS, stages);
                     if (!awaitAll(needed)) {
-                        return false;
+                        return;
                     }
                     work.run(stage, step);
                     publish(ticks);
                 }
             }
         }
-        return awaitAll(steps == 0 ? 0 : ticks);
+        awaitAll(steps == 0 ? 0 : ticks);
     }
 
     private static long ticksAfter(int stage, long step, int stages) {
