@@ -65,10 +65,7 @@ class DatatypeTest {
     @Test
     void extentsArePaddedAsInMpi() {
         Datatype gapped = Datatype.hvector(2, 1, 12, DOUBLE);
-        assertThat(List.of(
-                        gapped,
-                        Datatype.contiguous(3, gapped),
-                        Datatype.indexedBlock(2, new int[] {5, 2}, gapped)))
+        assertThat(List.of(gapped, Datatype.contiguous(3, gapped), Datatype.indexedBlock(2, new int[] {5, 2}, gapped)))
                 .extracting(type -> type.lowerBound() + "+" + type.extent())
                 .containsExactly("0+24", "0+72", "48+120");
     }

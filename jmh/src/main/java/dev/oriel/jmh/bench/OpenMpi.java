@@ -1,8 +1,8 @@
 package dev.oriel.jmh.bench;
 
-import dev.oriel.jmh.bench.Row.Launch;
 import dev.oriel.affinity.Topology;
 import dev.oriel.jmh.bench.Row.Cast;
+import dev.oriel.jmh.bench.Row.Launch;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -63,7 +63,10 @@ final class OpenMpi implements AutoCloseable {
             long start = System.nanoTime();
             Sample step = request(row, work, 1, 0, launch.steps()).getFirst();
             stop();
-            samples.add(row.cast() == Cast.WHOLE_PROGRAM ? Sample.since(start) : Sample.once(step.nanos() * launch.steps()));
+            samples.add(
+                    row.cast() == Cast.WHOLE_PROGRAM
+                            ? Sample.since(start)
+                            : Sample.once(step.nanos() * launch.steps()));
         }
         return samples;
     }

@@ -1,11 +1,11 @@
 package dev.oriel.jmh.bench;
 
-import dev.oriel.jmh.bench.Row.Launch;
 import dev.oriel.affinity.Pinning;
 import dev.oriel.jmh.BenchmarkJob;
 import dev.oriel.jmh.bench.Result.Jvm;
 import dev.oriel.jmh.bench.Row.Cast;
 import dev.oriel.jmh.bench.Row.JvmRival;
+import dev.oriel.jmh.bench.Row.Launch;
 import dev.oriel.jmh.bench.Row.MpiRival;
 import dev.oriel.jmh.bench.Row.Rival;
 import dev.oriel.jmh.bench.Row.Section;
@@ -142,16 +142,18 @@ final class Session implements AutoCloseable {
         while (samples.size() < launch.times()) {
             long start = System.nanoTime();
             String output = Programs.runTwoRanks(request.lib(), ColdStarts.class, options, launch.work(), steps);
-            samples.add(row.cast() == Cast.WHOLE_PROGRAM
-                    ? Sample.since(start)
-                    : Sample.once(Long.parseLong(output.lines().toList().getLast())));
+            samples.add(
+                    row.cast() == Cast.WHOLE_PROGRAM
+                            ? Sample.since(start)
+                            : Sample.once(Long.parseLong(output.lines().toList().getLast())));
         }
         return samples;
     }
 
     private List<Sample> sample(Row row, Rival rival, Effort effort) throws IOException {
         if (rival instanceof MpiRival c && mpi != null) {
-            return row.launch() instanceof Launch launch ? mpi.sampleLaunches(row, c.work(), launch)
+            return row.launch() instanceof Launch launch
+                    ? mpi.sampleLaunches(row, c.work(), launch)
                     : mpi.sample(row, c.work(), effort);
         }
         // The boot class path comes first, so Aeron finds the Agrona that it brings and not the one that Oriel uses.

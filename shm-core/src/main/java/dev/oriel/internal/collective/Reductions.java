@@ -7,6 +7,7 @@ import dev.oriel.Op;
 import dev.oriel.RmaException;
 import dev.oriel.internal.datatype.Element;
 import dev.oriel.internal.datatype.TypeMap;
+import dev.oriel.internal.kernel.PrimitiveArrays;
 import dev.oriel.internal.kernel.Reduction;
 import dev.oriel.internal.kernel.Transfer;
 import dev.oriel.internal.memory.UserSegments;
@@ -14,7 +15,6 @@ import dev.oriel.internal.sys.Memory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.lang.reflect.Array;
 
 /**
  * The collective calls that combine buffers. Contributions are always folded from rank 0 upwards, so floating-point
@@ -93,7 +93,7 @@ public final class Reductions implements Pipeline.Stages {
     public void allReduce(Object array, int index, int count, ValueLayout layout, TypeMap element, Op operation) {
         try {
             Reduction.check(element, operation);
-            checkRange(Array.getLength(array), index, count);
+            PrimitiveArrays.bytesIn(array, index, count, element);
         } catch (RuntimeException e) {
             throw meeting.refuse(e, Round.ONLY);
         }
@@ -102,7 +102,7 @@ public final class Reductions implements Pipeline.Stages {
         long signature = begin(Call.ALL_REDUCE, 0, element, operation);
         long bytes = count * element.extent();
         if (bytes > PAYLOAD_LENGTH) {
-            MemorySegment range = segmentOf(array).asSlice(index * element.extent(), bytes);
+            MemorySegment range = PrimitiveArrays.segmentOf(array).asSlice(index * element.extent(), bytes);
             reduceInSteps(signature, range, range);
         } else { // without making a segment
             MemorySegment.copy(array, index, scratch, layout, 0, count);
@@ -110,24 +110,6 @@ public final class Reductions implements Pipeline.Stages {
             meeting.checkOpen(); // or the result may be made of blank pages
             MemorySegment.copy(scratch, layout, 0, array, index, count);
         }
-    }
-
-    private static void checkRange(int length, int index, int count) {
-        if (count < 0) {
-            throw TypeMap.negativeCount(count);
-        } else if (index < 0 || index > length - count) {
-            throw new RmaException(
-                    ErrorClass.BUFFER, count + " elements from index " + index + " do not fit an array of " + length);
-        }
-    }
-
-    private static MemorySegment segmentOf(Object array) {
-        if (array instanceof double[] doubles) {
-            return MemorySegment.ofArray(doubles);
-        } else if (array instanceof float[] floats) {
-            return MemorySegment.ofArray(floats);
-        }
-        return array instanceof long[] longs ? MemorySegment.ofArray(longs) : MemorySegment.ofArray((int[]) array);
     }
 
     private long begin(Call call, int root, TypeMap element, Op operation) {
