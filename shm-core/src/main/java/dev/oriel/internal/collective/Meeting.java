@@ -23,6 +23,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.file.Path;
 import java.util.BitSet;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,14 +36,33 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("EnumOrdinal") // all ranks run one layout version
 public final class Meeting implements BarrierScope, Lifetime.Owner {
+    /** One thread's sole use of the meeting. */
+    public static final class Claim implements AutoCloseable {
+        private final AtomicReference<@Nullable Thread> holder = new AtomicReference<>();
+
+        private Claim() {}
+
+        private boolean isOwn() {
+            return Thread.currentThread().equals(holder.getPlain());
+        }
+
+        @Override
+        public void close() {
+            holder.setRelease(null);
+        }
+    }
+
     private static final int COUNT_OFFSET = Long.BYTES;
     private static final int VALUE_OFFSET = 2 * Long.BYTES;
+    private static final MemorySegment ERROR_MESSAGE =
+            MemorySegment.ofArray("The call has ended with a java.lang.Error".getBytes(UTF_8));
 
     private final Membership members;
     private final @Nullable Path file;
     private final Barrier barrier;
     private final long firstSeat;
     private final Commitment commitment;
+    private final Claim claim = new Claim();
     private final Lifetime lifetime;
     /** What ranks know this communicator by in a trace. If two share it, a race may be missed, but none made up. */
     private final long traceScope;
@@ -88,13 +108,42 @@ public final class Meeting implements BarrierScope, Lifetime.Owner {
         suspended = false;
     }
 
+    /**
+     * Keeps other calls out until the claim is closed. A call on buffers needs that from start to end: with another
+     * call's lengths or rounds it would reach for memory that is not mapped.
+     */
+    public Claim claim() {
+        if (!claim.holder.compareAndSet(null, Thread.currentThread())) {
+            throw new RmaException(
+                    ErrorClass.NOT_SAME,
+                    "Another collective call is under way on this communicator; give each thread a duplicate");
+        }
+        return claim;
+    }
+
     /** Holds a round that carries one value from each rank.  */
     public void meet(long signature, long value, Round round) {
         meet(signature, 0, value, MemorySegment.NULL, 0, 0, round);
     }
 
+    /** Holds a call's only round, to which this rank brings the start of a user's buffer. */
+    void meetWith(long signature, long count, MemorySegment buffer, long bytes) {
+        try {
+            meet(signature, count, 0, buffer, 0, bytes, Round.ONLY);
+        } catch (IllegalStateException e) { // from the copy, which comes before this rank's arrival
+            throw barrier.isUnfinished() ? e : refuse(Buffers.lost(e), Round.ONLY);
+        }
+    }
+
     /** Holds a round to which this rank also brings up to {@link MeetingLayout#PAYLOAD_LENGTH} bytes. */
     public void meet(
+            long signature, long count, long value, MemorySegment payload, long offset, long bytes, Round round) {
+        try (Claim _ = claim.isOwn() ? null : claim()) {
+            hold(signature, count, value, payload, offset, bytes, round);
+        }
+    }
+
+    private void hold(
             long signature, long count, long value, MemorySegment payload, long offset, long bytes, Round round) {
         checkOpen();
         members.checkInStep();
@@ -251,6 +300,18 @@ public final class Meeting implements BarrierScope, Lifetime.Owner {
             }
         }
         return refusal;
+    }
+
+    /** As {@link #refuse}, in a later round. It allocates nothing before it has arrived, since the heap may be full. */
+    Error giveUp(Error error) {
+        int errorClass = (error instanceof OutOfMemoryError ? ErrorClass.NO_MEM : ErrorClass.ARG).ordinal();
+        long length = ERROR_MESSAGE.byteSize();
+        try {
+            meet(Call.REFUSED.signature(), length, errorClass, ERROR_MESSAGE, 0, length, Round.LATER);
+        } catch (RmaException _) {
+            // The error says more than its echo.
+        }
+        return error;
     }
 
     /**
