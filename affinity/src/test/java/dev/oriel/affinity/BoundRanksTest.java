@@ -22,7 +22,8 @@ import org.junit.jupiter.api.Test;
 
 /** The launcher runs in a JVM that {@code taskset} gives two cores of one node, whatever the machine has. */
 class BoundRanksTest {
-    private static final String[] NO_JNA = {"-Djna.nounpack=true", "-Djna.noclasspath=true", "-Djna.nosys=true"};
+    /** Overrides the launcher's choice with a CPU that the kernel refuses. */
+    private static final String NO_SUCH_CPU = "-Doriel.rank.cpus=1023";
 
     private static Peer twoCores;
     private static int first;
@@ -122,9 +123,9 @@ class BoundRanksTest {
 
     @Test
     void aRankThatCannotPinSaysSoAndFailsOnlyIfStrict() {
-        Result lenient = twoCores.call(() -> run(launcher(BindTo.CORE).jvmOptions(NO_JNA), 1));
-        Result strict =
-                twoCores.call(() -> run(launcher(BindTo.CORE).jvmOptions(NO_JNA).strictBinding(true), 1));
+        Result lenient = twoCores.call(() -> run(launcher(BindTo.CORE).jvmOptions(NO_SUCH_CPU), 1));
+        Result strict = twoCores.call(
+                () -> run(launcher(BindTo.CORE).jvmOptions(NO_SUCH_CPU).strictBinding(true), 1));
 
         assertThat(lenient.exitCode()).isZero();
         assertThat(lenient.out()).contains("[0] main=" + both());
@@ -149,6 +150,13 @@ class BoundRanksTest {
 
         String both = both();
         assertThat(result.out()).isNotEmpty().allMatch(line -> line.endsWith("=" + both));
+    }
+
+    @Test
+    void pinningARankDoesNotLoadJna() {
+        Result result = twoCores.call(() -> run(launcher(BindTo.CORE).jvmOptions("-verbose:class"), 1));
+
+        assertThat(result.out()).contains("[0] main=" + first).noneMatch(line -> line.contains(" com.sun.jna."));
     }
 
     @Test

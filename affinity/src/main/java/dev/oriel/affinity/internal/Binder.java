@@ -21,7 +21,7 @@ public final class Binder implements RankBinder {
 
     @Override
     public void confine(String cpus) {
-        Masks.confineThread(CpuList.parse(cpus));
+        Masks.confineAtLaunch(CpuList.parse(cpus));
     }
 
     @Override

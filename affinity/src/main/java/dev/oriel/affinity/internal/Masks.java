@@ -2,6 +2,7 @@ package dev.oriel.affinity.internal;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
+import dev.oriel.internal.spi.Scheduler;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -10,9 +11,9 @@ import java.util.BitSet;
 import net.openhft.affinity.impl.LinuxHelper;
 
 /**
- * Reads affinity masks from {@code /proc}, and sets them through OpenHFT affinity.
+ * Reads affinity masks from {@code /proc}, and sets them.
  *
- * <p>Only setting loads JNA. It goes to the library's Linux layer, because its {@code Affinity} front starts SLF4J,
+ * <p>A program's threads are pinned through OpenHFT affinity's Linux layer. Its {@code Affinity} front starts SLF4J,
  * which complains on the terminal when it has no provider, and does nothing at all if JNA fails to load.
  */
 public final class Masks {
@@ -30,6 +31,15 @@ public final class Masks {
     }
 
     public static void confineThread(BitSet cpus) {
+        confine(cpus, false);
+    }
+
+    /** Does the same for the start of a rank, which would take twice as long if it had to load JNA. */
+    static void confineAtLaunch(BitSet cpus) {
+        confine(cpus, true);
+    }
+
+    private static void confine(BitSet cpus, boolean withoutJna) {
         if (Thread.currentThread().isVirtual()) {
             throw new RmaException(
                     ErrorClass.UNSUPPORTED_OPERATION,
@@ -38,17 +48,24 @@ public final class Masks {
         if (ofThread().equals(cpus)) {
             return;
         }
-        String failure = "Cannot bind to " + CpuList.name(cpus) + ": ";
         try {
-            LinuxHelper.sched_setaffinity(cpus);
+            if (withoutJna) {
+                Scheduler.setAffinity(cpus);
+            } else {
+                LinuxHelper.sched_setaffinity(cpus);
+            }
         } catch (RuntimeException | LinkageError e) {
-            throw new RmaException(ErrorClass.UNSUPPORTED_OPERATION, failure + e, e);
+            throw new RmaException(ErrorClass.UNSUPPORTED_OPERATION, cannotBind(cpus) + e, e);
         }
         BitSet obtained = ofThread();
         if (!obtained.equals(cpus)) {
             throw new RmaException(
-                    ErrorClass.UNSUPPORTED_OPERATION, failure + "the kernel gave " + CpuList.name(obtained));
+                    ErrorClass.UNSUPPORTED_OPERATION, cannotBind(cpus) + "the kernel gave " + CpuList.name(obtained));
         }
+    }
+
+    private static String cannotBind(BitSet cpus) {
+        return "Cannot bind to " + CpuList.name(cpus) + ": ";
     }
 
     private static BitSet read(Path status) {

@@ -27,6 +27,7 @@ public enum Syscall {
     PRLIMIT(302, 261),
     PWRITE(18, 68),
     SCHED_GETAFFINITY(204, 123),
+    SCHED_SETAFFINITY(203, 122),
     SET_ROBUST_LIST(273, 99),
     STATX(332, 291);
 
