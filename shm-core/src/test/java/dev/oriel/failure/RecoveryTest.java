@@ -223,4 +223,27 @@ class RecoveryTest extends Scene {
                 .isFalse();
         assertThat(window.local().toArray(JAVA_LONG)).containsOnly(7);
     }
+
+    /** The store stands for a put whose origin died before it could mark the block. */
+    @Test
+    void whatAnotherRankRecoversReachesTheOwnersBuffer() {
+        Ranks.run(2, comm -> {
+            long[] buffer = new long[1];
+            Window window = Window.create(comm, MemorySegment.ofArray(buffer), 8);
+            window.sync();
+            comm.barrier();
+            if (comm.rank() == 1) {
+                window.lock(0, EXCLUSIVE);
+                Memory.putLong(ApiAccess.get().engineOf(window).address(0), 7);
+                window.abandon(0);
+                window.recover(0);
+                window.markConsistent(0);
+                window.unlock(0);
+            }
+            comm.barrier();
+            window.sync();
+            assertThat(buffer[0]).isEqualTo(comm.rank() == 0 ? 7 : 0);
+            window.free();
+        });
+    }
 }

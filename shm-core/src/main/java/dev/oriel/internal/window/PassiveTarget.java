@@ -52,8 +52,8 @@ public final class PassiveTarget {
     public void recover(int target) {
         Part part = lockable(target);
         boolean wasAbandoned = acquire(part, WaitKind.RECOVER, Wait.FOREVER) == Outcome.RECOVERED;
-        if (wasAbandoned && copy != null && target == rank) {
-            copy.markAllDirty();
+        if (wasAbandoned) { // the last holder may not have marked its update, and the owner may never hear of this
+            part.markDirty(0, part.bytes);
         }
         opened(part, wasAbandoned ? Part.RECOVERING : Part.EXCLUSIVE);
     }
