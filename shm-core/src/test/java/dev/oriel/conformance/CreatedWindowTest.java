@@ -270,6 +270,34 @@ class CreatedWindowTest {
         });
     }
 
+    /** Each rank counts up and then looks at the other's count. They cannot both miss the other's step. */
+    @Test
+    void anAtomicThatHasReturnedIsTakenInByTheNextSync() {
+        Ranks.run(2, comm -> {
+            long[] buffer = new long[1];
+            long[] seen = new long[1_000_000];
+            Window window = Window.create(comm, longs(buffer), 8);
+            Window syncs = Window.allocate(comm, 8, 8);
+            for (int step = 0; step < seen.length; step++) {
+                if (comm.rank() == 0) {
+                    syncs.fetchAndOpLong(0, 0, 1, Op.SUM);
+                    window.sync();
+                    seen[step] = buffer[0];
+                } else {
+                    window.fetchAndOpLong(0, 0, 1, Op.SUM);
+                    seen[step] = syncs.getLongAcquire(0, 0);
+                }
+            }
+            long[] seenByOrigin = seen.clone();
+            comm.broadcast(1, longs(seenByOrigin));
+            for (int step = 0; comm.rank() == 0 && step < seen.length && seen[step] < seen.length; step++) {
+                assertThat(seenByOrigin[(int) seen[step]]).isGreaterThan(step);
+            }
+            syncs.free();
+            window.free();
+        });
+    }
+
     @Test
     void aWindowThatComparesFarMoreThanItMovesSaysSoOnce() {
         Ranks.run(1, comm -> {

@@ -99,10 +99,12 @@ public final class Atomics {
         long address = access.locate(TraceEvent.ACCUMULATE, part, disp, bytes);
         accumulator.accumulate(address, part.key(disp), origin, bytes, element, op);
         epochs.noteOperation();
-        if (count > 1 || !element.isScalar()) { // else it was a hardware atomic, which leaves nothing to flush
+        if (count > 1 || !element.isScalar()) {
             part.noteStore();
+            part.markDirty(disp, bytes);
+        } else { // a hardware atomic, which leaves nothing to flush
+            part.markDirtyAtOnce(disp, bytes);
         }
-        part.markDirty(disp, bytes);
     }
 
     /** Accumulates a range of one of the {@link PrimitiveArrays}. */
@@ -163,7 +165,7 @@ public final class Atomics {
             accumulator.getAccumulate(
                     address, part.key(disp), 1, element, operand, 0, 1, element, result, 0, 1, element, op);
             part.noteStore();
-            part.markDirty(disp, 1, element);
+            part.markDirtyAtOnce(disp, element.endByte(1));
         }
     }
 
@@ -174,7 +176,7 @@ public final class Atomics {
             accumulator.compareAndSwap(
                     locateElement(part, disp, element, Op.REPLACE), part.key(disp), expected, value, result, element);
             part.noteStore();
-            part.markDirty(disp, 1, element);
+            part.markDirtyAtOnce(disp, element.endByte(1));
         }
     }
 
@@ -207,7 +209,7 @@ public final class Atomics {
         }
         Part part = Part.of(parts, target);
         long prior = accumulator.fetchAndOpLong(element(part, disp, Long.BYTES, op), part.key(disp), operand, op);
-        part.markDirty(disp, Long.BYTES);
+        part.markDirtyAtOnce(disp, Long.BYTES);
         return prior;
     }
 
@@ -217,7 +219,7 @@ public final class Atomics {
         }
         Part part = Part.of(parts, target);
         int prior = accumulator.fetchAndOpInt(element(part, disp, Integer.BYTES, op), part.key(disp), operand, op);
-        part.markDirty(disp, Integer.BYTES);
+        part.markDirtyAtOnce(disp, Integer.BYTES);
         return prior;
     }
 
@@ -227,7 +229,7 @@ public final class Atomics {
         }
         Part part = Part.of(parts, target);
         short prior = accumulator.fetchAndOpShort(element(part, disp, Short.BYTES, op), part.key(disp), operand, op);
-        part.markDirty(disp, Short.BYTES);
+        part.markDirtyAtOnce(disp, Short.BYTES);
         return prior;
     }
 
@@ -237,7 +239,7 @@ public final class Atomics {
         }
         Part part = Part.of(parts, target);
         byte prior = accumulator.fetchAndOpByte(element(part, disp, Byte.BYTES, op), part.key(disp), operand, op);
-        part.markDirty(disp, Byte.BYTES);
+        part.markDirtyAtOnce(disp, Byte.BYTES);
         return prior;
     }
 
@@ -247,7 +249,7 @@ public final class Atomics {
         }
         Part part = Part.of(parts, target);
         float prior = accumulator.fetchAndOpFloat(element(part, disp, Float.BYTES, op), part.key(disp), operand, op);
-        part.markDirty(disp, Float.BYTES);
+        part.markDirtyAtOnce(disp, Float.BYTES);
         return prior;
     }
 
@@ -257,7 +259,7 @@ public final class Atomics {
         }
         Part part = Part.of(parts, target);
         double prior = accumulator.fetchAndOpDouble(element(part, disp, Double.BYTES, op), part.key(disp), operand, op);
-        part.markDirty(disp, Double.BYTES);
+        part.markDirtyAtOnce(disp, Double.BYTES);
         return prior;
     }
 
@@ -268,7 +270,7 @@ public final class Atomics {
         Part part = Part.of(parts, target);
         long prior = accumulator.compareAndSwapLong(
                 element(part, disp, Long.BYTES, Op.REPLACE), part.key(disp), expected, value);
-        part.markDirty(disp, Long.BYTES);
+        part.markDirtyAtOnce(disp, Long.BYTES);
         return prior;
     }
 
@@ -279,7 +281,7 @@ public final class Atomics {
         Part part = Part.of(parts, target);
         int prior = accumulator.compareAndSwapInt(
                 element(part, disp, Integer.BYTES, Op.REPLACE), part.key(disp), expected, value);
-        part.markDirty(disp, Integer.BYTES);
+        part.markDirtyAtOnce(disp, Integer.BYTES);
         return prior;
     }
 
@@ -290,7 +292,7 @@ public final class Atomics {
         Part part = Part.of(parts, target);
         short prior = accumulator.compareAndSwapShort(
                 element(part, disp, Short.BYTES, Op.REPLACE), part.key(disp), expected, value);
-        part.markDirty(disp, Short.BYTES);
+        part.markDirtyAtOnce(disp, Short.BYTES);
         return prior;
     }
 
@@ -301,7 +303,7 @@ public final class Atomics {
         Part part = Part.of(parts, target);
         byte prior = accumulator.compareAndSwapByte(
                 element(part, disp, Byte.BYTES, Op.REPLACE), part.key(disp), expected, value);
-        part.markDirty(disp, Byte.BYTES);
+        part.markDirtyAtOnce(disp, Byte.BYTES);
         return prior;
     }
 

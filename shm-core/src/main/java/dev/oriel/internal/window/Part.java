@@ -106,6 +106,14 @@ final class Part {
         }
     }
 
+    /** As {@link #markDirty}, for an atomic. That is visible to all when it returns, so its marks must be too. */
+    void markDirtyAtOnce(long disp, long length) {
+        if (dirty != null) {
+            dirty.mark(disp * dispUnit, length);
+            VarHandle.fullFence();
+        }
+    }
+
     /** Notes a plain store, which the next flush has to fence. Looks first, so that threads can share the line. */
     void noteStore() {
         if (!unflushed) {

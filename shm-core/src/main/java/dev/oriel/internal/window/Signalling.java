@@ -101,7 +101,7 @@ public final class Signalling {
             trace.access(TraceEvent.ATOMIC_WRITE, part, disp, Long.BYTES);
         }
         accumulator.fetchAndOpLong(address, part.key(disp), value, op); // acquired in Signals.await
-        part.markDirty(disp, Long.BYTES);
+        part.markDirtyAtOnce(disp, Long.BYTES);
         signals.wake(part.rank);
     }
 
