@@ -524,8 +524,10 @@ public final class Communicator implements AutoCloseable {
      */
     public Communicator shrink() {
         return derive(() -> {
-            collectives.forgetPeers();
-            return repair.shrink();
+            try (Claim _ = meeting.claim()) {
+                collectives.forgetPeers();
+                return repair.shrink();
+            }
         });
     }
 
@@ -539,7 +541,8 @@ public final class Communicator implements AutoCloseable {
      *     {@code COMM} if this is a derived communicator
      */
     public void restore(Duration timeout) {
-        try (Guard _ = enter()) {
+        try (Guard _ = enter();
+                Claim _ = meeting.claim()) {
             collectives.forgetPeers();
             repair.restore(Deadline.nanos(timeout));
         } catch (RmaException e) {

@@ -21,6 +21,7 @@ import dev.oriel.internal.wait.WaitKind;
 import dev.oriel.testing.Peer;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -185,6 +186,8 @@ class PipelineFailureTest extends Scene {
         assertRefused(() -> comm.allReduce(more, 0, more.length, Op.SUM), ErrorClass.NOT_SAME, "under way");
         assertRefused(() -> comm.broadcast(1, MemorySegment.ofArray(more)), ErrorClass.NOT_SAME, "under way");
         assertRefused(comm::barrier, ErrorClass.NOT_SAME, "under way");
+        assertRefused(() -> comm.restore(Duration.ZERO), ErrorClass.NOT_SAME, "under way");
+        assertRefused(comm::shrink, ErrorClass.NOT_SAME, "under way");
 
         for (Future<?> each : List.of(first, call.apply(1), call.apply(2))) {
             each.get();
