@@ -163,6 +163,30 @@ class PipelineFailureTest extends Scene {
         }
     }
 
+    /** Rank 0's wait policy throws while data moves, and again in the last round. It then calls once more. */
+    @Test
+    void aRankThatGivesUpAndCallsAgainLeavesNobodyWaiting() throws Exception {
+        for (int rank = 0; rank < RANKS; rank++) {
+            ranks.add(enter(rank));
+        }
+        int[] waits = {0};
+        beforePause = rank -> {
+            if (rank == 0 && ++waits[0] >= 3) {
+                throw new RmaException(ErrorClass.TIMEOUT, "Out of patience");
+            }
+        };
+        List<Throwable> errors = takeTurns(rank -> {
+            Runnable call = () -> ranks.get(rank).allReduce(new long[LONGS], 0, LONGS, Op.SUM);
+            if (rank == 0) {
+                assertThat(catchThrowable(call::run)).hasMessageContaining("Out of patience");
+            }
+            call.run();
+        });
+        for (Throwable error : errors.subList(1, RANKS)) {
+            assertThat(error).hasMessageContaining("On rank 0: Out of patience");
+        }
+    }
+
     /** A second call would change the lengths and addresses that the first works with. */
     @ParameterizedTest
     @ValueSource(booleans = {false, true})

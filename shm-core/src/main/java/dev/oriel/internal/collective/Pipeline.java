@@ -92,12 +92,9 @@ final class Pipeline {
             if (outbox == null) {
                 outbox = new Staging(heap, OutboxLayout.LENGTH, meeting.lifetime());
             }
-            peers[rank].useOutbox(outbox.lifetime(), outbox.address());
         } catch (RmaException e) {
             throw meeting.refuse(e, Round.ONLY);
         }
-        Memory.putLong(outbox(rank) + OutboxLayout.TICKS_OFFSET, 0); // the last call's readers have finished
-        peers[rank].release();
         offer[OUTBOX] = outbox.offsetInFile();
         offer[BUFFER_FILE] = 0;
         offer[BUFFER_OFFSET] = Shareable.ELSEWHERE;
@@ -152,6 +149,8 @@ final class Pipeline {
         } catch (Error e) {
             throw meeting.giveUp(e);
         }
+        // No sooner: until all have come to this call, one may still be waiting for the ticks of the last.
+        Memory.putLong(outbox(rank) + OutboxLayout.TICKS_OFFSET, 0);
         meeting.meet(signature, reached ? 1 : 0, Round.LATER);
         for (int peer = 0; peer < peers.length; peer++) {
             if (meeting.value(peer) == 0) {
