@@ -100,6 +100,29 @@ class PipelineFailureTest extends Scene {
         assertInStep();
     }
 
+    /** The arrival stands, so another call would be given the results of this one. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCallThatAnErrorEndsInItsFirstRoundHasToBeRepeated(boolean isLong) throws Exception {
+        takingTurns = false;
+        for (int rank = 0; rank < RANKS; rank++) {
+            ranks.add(enter(rank));
+        }
+        MemorySegment ones = MemorySegment.ofArray(new long[isLong ? LONGS : 1]).fill((byte) 1);
+        IntFunction<Future<?>> call = rank -> begin(() -> ranks.get(rank).broadcast(0, ones));
+        beforePause = _ -> {
+            throw new OutOfMemoryError(FULL_HEAP);
+        };
+        assertThat(catchThrowable(() -> ranks.getFirst().broadcast(0, ones))).hasMessage(FULL_HEAP);
+        assertRefused(() -> ranks.getFirst().allReduceLong(1, Op.SUM), ErrorClass.NOT_SAME, "repeat");
+
+        beforePause = _ -> {};
+        for (Future<?> each : List.of(call.apply(0), call.apply(1), call.apply(2))) {
+            each.get();
+        }
+        assertInStep();
+    }
+
     private void assertInStep() throws Exception {
         List<Future<Long>> sums = ranks.stream()
                 .map(comm -> supply(() -> comm.allReduceLong(1, Op.SUM)))

@@ -186,8 +186,8 @@ public final class Meeting implements BarrierScope, Lifetime.Owner {
     private void awaitAll(boolean interruptible) {
         try {
             barrier.await(WaitKind.COLLECTIVE, interruptible);
-        } catch (RuntimeException e) {
-            interrupted = !(e instanceof RankFailedException); // by an interrupt, or by a wait policy that throws
+        } catch (RuntimeException | Error e) {
+            interrupted = !(e instanceof RankFailedException); // by an interrupt, a full heap, or a policy that throws
             throw e;
         }
         if (Trace.ON) {
@@ -221,7 +221,7 @@ public final class Meeting implements BarrierScope, Lifetime.Owner {
         try {
             pass(true);
             awaitCommitment(round);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             if (!barrier.isUnfinished() || !interrupted || lifetime.isClosed()) {
                 throw e;
             }
@@ -243,7 +243,7 @@ public final class Meeting implements BarrierScope, Lifetime.Owner {
                     checkAllMayGoOn();
                 }
             }
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             barrier.repeatRound();
             interrupted = !(e instanceof RankFailedException);
             throw e;
