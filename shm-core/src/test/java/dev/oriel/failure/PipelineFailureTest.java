@@ -21,6 +21,7 @@ import dev.oriel.internal.wait.WaitKind;
 import dev.oriel.testing.Peer;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -99,6 +100,29 @@ class PipelineFailureTest extends Scene {
         assertInStep();
     }
 
+    /** The arrival stands, so another call would be given the results of this one. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCallThatAnErrorEndsInItsFirstRoundHasToBeRepeated(boolean isLong) throws Exception {
+        takingTurns = false;
+        for (int rank = 0; rank < RANKS; rank++) {
+            ranks.add(enter(rank));
+        }
+        MemorySegment ones = MemorySegment.ofArray(new long[isLong ? LONGS : 1]).fill((byte) 1);
+        IntFunction<Future<?>> call = rank -> begin(() -> ranks.get(rank).broadcast(0, ones));
+        beforePause = _ -> {
+            throw new OutOfMemoryError(FULL_HEAP);
+        };
+        assertThat(catchThrowable(() -> ranks.getFirst().broadcast(0, ones))).hasMessage(FULL_HEAP);
+        assertRefused(() -> ranks.getFirst().allReduceLong(1, Op.SUM), ErrorClass.NOT_SAME, "repeat");
+
+        beforePause = _ -> {};
+        for (Future<?> each : List.of(call.apply(0), call.apply(1), call.apply(2))) {
+            each.get();
+        }
+        assertInStep();
+    }
+
     private void assertInStep() throws Exception {
         List<Future<Long>> sums = ranks.stream()
                 .map(comm -> supply(() -> comm.allReduceLong(1, Op.SUM)))
@@ -162,6 +186,30 @@ class PipelineFailureTest extends Scene {
         }
     }
 
+    /** Rank 0's wait policy throws while data moves, and again in the last round. It then calls once more. */
+    @Test
+    void aRankThatGivesUpAndCallsAgainLeavesNobodyWaiting() throws Exception {
+        for (int rank = 0; rank < RANKS; rank++) {
+            ranks.add(enter(rank));
+        }
+        int[] waits = {0};
+        beforePause = rank -> {
+            if (rank == 0 && ++waits[0] >= 3) {
+                throw new RmaException(ErrorClass.TIMEOUT, "Out of patience");
+            }
+        };
+        List<Throwable> errors = takeTurns(rank -> {
+            Runnable call = () -> ranks.get(rank).allReduce(new long[LONGS], 0, LONGS, Op.SUM);
+            if (rank == 0) {
+                assertThat(catchThrowable(call::run)).hasMessageContaining("Out of patience");
+            }
+            call.run();
+        });
+        for (Throwable error : errors.subList(1, RANKS)) {
+            assertThat(error).hasMessageContaining("On rank 0: Out of patience");
+        }
+    }
+
     /** A second call would change the lengths and addresses that the first works with. */
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
@@ -185,6 +233,8 @@ class PipelineFailureTest extends Scene {
         assertRefused(() -> comm.allReduce(more, 0, more.length, Op.SUM), ErrorClass.NOT_SAME, "under way");
         assertRefused(() -> comm.broadcast(1, MemorySegment.ofArray(more)), ErrorClass.NOT_SAME, "under way");
         assertRefused(comm::barrier, ErrorClass.NOT_SAME, "under way");
+        assertRefused(() -> comm.restore(Duration.ZERO), ErrorClass.NOT_SAME, "under way");
+        assertRefused(comm::shrink, ErrorClass.NOT_SAME, "under way");
 
         for (Future<?> each : List.of(first, call.apply(1), call.apply(2))) {
             each.get();
