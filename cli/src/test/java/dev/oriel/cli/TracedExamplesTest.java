@@ -22,6 +22,8 @@ class TracedExamplesTest {
             "halo -n 2 --grid 16 --steps 10 --sync pscw",
             "halo -n 2 --grid 16 --steps 10 --sync lock",
             "hybrid -n 2 --grid 16 --steps 10 --groups 1",
+            "flow -n 2 --rows 16 --steps 5",
+            "cg -n 2 --unknowns 200",
             "epochs -n 2 --rounds 10",
             "hashtable -n 2 --keys 50 --updates 200",
             "bfs -n 2 --vertices 200",

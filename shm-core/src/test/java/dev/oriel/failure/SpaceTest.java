@@ -114,15 +114,15 @@ class SpaceTest extends Scene {
                     assertThat(buffer.getAtIndex(JAVA_LONG, 4095)).isEqualTo(0x0101_0101_0101_0101L);
                     assertRefused(() -> unused.broadcast(0, buffer), ErrorClass.NO_MEM, "--shm-size");
                     assertThat(unused.allReduceLong(1, Op.SUM)).isEqualTo(2);
-                    unused.close();
 
                     assertRefused(comm::duplicate, ErrorClass.NO_MEM, "--shm-size");
                     assertThatThrownBy(comm::shrink)
                             .isExactlyInstanceOf(RmaException.class)
                             .hasMessageContaining(comm.rank() == 0 ? "--shm-size" : "rank 0 could not create");
                     assertThat(JobFolder.of(JobFolder.defaultBase(), "job").files(JobFolder.MEETING))
-                            .isEmpty();
+                            .hasSize(1);
                     comm.barrier();
+                    unused.close();
                     windows.forEach(Window::close);
                     comm.allocator().free(block);
                 }));

@@ -115,7 +115,8 @@ final class Session implements AutoCloseable {
     }
 
     private List<Sample> sampleOriel(Row row, Jvm jvm, Effort effort) throws IOException {
-        if (row.launch() instanceof Launch launch) {
+        Launch launch = row.launch();
+        if (launch != null) {
             return sampleLaunches(row, launch);
         } else if (row.cast() == Cast.SLOWEST_JVM) {
             List<List<Sample>> jvms = new ArrayList<>();
@@ -145,16 +146,16 @@ final class Session implements AutoCloseable {
             samples.add(
                     row.cast() == Cast.WHOLE_PROGRAM
                             ? Sample.since(start)
-                            : Sample.once(Long.parseLong(output.lines().toList().getLast())));
+                            : Sample.once(
+                                    Double.parseDouble(output.lines().toList().getLast())));
         }
         return samples;
     }
 
     private List<Sample> sample(Row row, Rival rival, Effort effort) throws IOException {
         if (rival instanceof MpiRival c && mpi != null) {
-            return row.launch() instanceof Launch launch
-                    ? mpi.sampleLaunches(row, c.work(), launch)
-                    : mpi.sample(row, c.work(), effort);
+            Launch launch = row.launch();
+            return launch != null ? mpi.sampleLaunches(row, c.work(), launch) : mpi.sample(row, c.work(), effort);
         }
         // The boot class path comes first, so Aeron finds the Agrona that it brings and not the one that Oriel uses.
         List<String> options = isAeron(rival)
