@@ -29,6 +29,11 @@
     </dependency>
     <dependency>
       <groupId>dev.oriel</groupId>
+      <artifactId>oriel-ipc</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.oriel</groupId>
       <artifactId>oriel-shm-core</artifactId>
       <type>test-jar</type>
     </dependency>

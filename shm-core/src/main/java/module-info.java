@@ -15,8 +15,15 @@ module dev.oriel {
             dev.oriel.affinity;
     exports dev.oriel.internal.memory to
             dev.oriel.ipc;
+    exports dev.oriel.internal.job to
+            dev.oriel.ipc;
     exports dev.oriel.internal.sys to
+            dev.oriel.ipc,
             dev.oriel.stencil;
+    exports dev.oriel.internal.wait to
+            dev.oriel.ipc;
+    exports dev.oriel.internal.window to
+            dev.oriel.ipc;
     exports dev.oriel.internal.trace to
             dev.oriel.ipc;
 

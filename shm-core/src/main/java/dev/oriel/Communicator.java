@@ -13,6 +13,7 @@ import dev.oriel.internal.collective.Meeting.Claim;
 import dev.oriel.internal.collective.Repair;
 import dev.oriel.internal.config.Settings;
 import dev.oriel.internal.job.JobRequest.Entry;
+import dev.oriel.internal.job.Membership;
 import dev.oriel.internal.launch.Placement;
 import dev.oriel.internal.memory.Lifetime.Guard;
 import dev.oriel.internal.wait.Deadline;
@@ -171,6 +172,21 @@ public final class Communicator implements AutoCloseable {
         return enterJob(job, rank, size, options, Entry.OPEN);
     }
 
+    /** As {@link #openAny(String, int, JobOptions)}, with the default options. */
+    public static Communicator openAny(String job, int size) {
+        return openAny(job, size, JobOptions.defaults());
+    }
+
+    /**
+     * As {@link #open(String, int, int, JobOptions) open}, and takes the lowest rank that no process has. That may be
+     * one that a dead process had, with whatever waits in that rank's channels.
+     *
+     * @throws RmaException of class {@code RANK} if all ranks are taken, and as {@code open} does
+     */
+    public static Communicator openAny(String job, int size, JobOptions options) {
+        return enterJob(job, 0, size, options, Entry.OPEN_ANY);
+    }
+
     /**
      * Removes a job in which no rank is up, with all its data, even if it is persistent or damaged. Blocks for a
      * few seconds at most, if a process is entering or leaving the job.
@@ -210,6 +226,22 @@ public final class Communicator implements AutoCloseable {
     public Group failedRanks() {
         try (Guard _ = enter()) {
             return meeting.members().dead();
+        } catch (RmaException e) {
+            throw handled(e);
+        }
+    }
+
+    /**
+     * Returns, without waiting, what has become of a rank's latest process in the job.
+     *
+     * @throws RmaException of class {@code RANK} if there is no such rank
+     */
+    public RankStatus status(int rank) {
+        try (Guard _ = enter()) {
+            if (rank < 0 || rank >= size()) {
+                throw Membership.noSuchRank(rank, size());
+            }
+            return context.status(meeting.members().jobRank(rank));
         } catch (RmaException e) {
             throw handled(e);
         }

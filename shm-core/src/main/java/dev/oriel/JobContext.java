@@ -1,6 +1,7 @@
 package dev.oriel;
 
 import dev.oriel.internal.alloc.Heap;
+import dev.oriel.internal.job.Fate;
 import dev.oriel.internal.job.Job;
 import dev.oriel.internal.job.JobRequest;
 import dev.oriel.internal.window.Sweeper;
@@ -38,6 +39,26 @@ final class JobContext {
 
     ErrorHandler initialHandler() {
         return initialHandler;
+    }
+
+    RankStatus status(int jobRank) {
+        while (true) {
+            int incarnation = job.liveness().latest(jobRank);
+            String label = incarnation == 0 ? "" : job.file().label(jobRank, incarnation);
+            Fate fate = job.liveness().of(jobRank, incarnation);
+            if (fate != Fate.RESTARTED) {
+                return new RankStatus(stateOf(fate), incarnation, label);
+            }
+            job.checkOpen(); // on blank pages nothing would ever match
+        }
+    }
+
+    private static RankStatus.State stateOf(Fate fate) {
+        return switch (fate) {
+            case ABSENT -> RankStatus.State.ABSENT;
+            case ALIVE -> RankStatus.State.ALIVE;
+            default -> fate.isDeath() ? RankStatus.State.DEAD : RankStatus.State.LEFT;
+        };
     }
 
     /** The first communicator to ask for it gets its errors. */

@@ -1,5 +1,6 @@
 package dev.oriel;
 
+import dev.oriel.internal.config.Names;
 import dev.oriel.internal.config.Settings;
 import dev.oriel.internal.job.JobFolder;
 import dev.oriel.internal.job.JobRequest;
@@ -24,12 +25,14 @@ public final class JobOptions {
     private final Duration timeout;
     private final WaitPolicy waitPolicy;
     private final boolean persistent;
+    private final String label;
 
-    private JobOptions(Path directory, Duration timeout, WaitPolicy waitPolicy, boolean persistent) {
+    private JobOptions(Path directory, Duration timeout, WaitPolicy waitPolicy, boolean persistent, String label) {
         this.directory = directory;
         this.timeout = timeout;
         this.waitPolicy = waitPolicy;
         this.persistent = persistent;
+        this.label = label;
     }
 
     /**
@@ -47,22 +50,22 @@ public final class JobOptions {
                     case SLEEP -> WaitPolicy.SLEEP;
                 };
         Duration timeout = settings.duration("ORIEL_JOIN_TIMEOUT").orElse(DEFAULT_TIMEOUT);
-        return new JobOptions(JobFolder.defaultBase(), timeout, policy, false);
+        return new JobOptions(JobFolder.defaultBase(), timeout, policy, false, "");
     }
 
     /** Sets the directory that holds the job's folder. It should be on a tmpfs, and all ranks must name the same. */
     public JobOptions withDirectory(Path path) {
-        return new JobOptions(Objects.requireNonNull(path), timeout, waitPolicy, persistent);
+        return new JobOptions(Objects.requireNonNull(path), timeout, waitPolicy, persistent, label);
     }
 
     /** Sets how long to wait for the other ranks in a join, and for a dying predecessor to be gone. */
     public JobOptions withTimeout(Duration limit) {
-        return new JobOptions(directory, Objects.requireNonNull(limit), waitPolicy, persistent);
+        return new JobOptions(directory, Objects.requireNonNull(limit), waitPolicy, persistent, label);
     }
 
     /** Sets how this rank waits. Ranks may differ. */
     public JobOptions withWaitPolicy(WaitPolicy policy) {
-        return new JobOptions(directory, timeout, Objects.requireNonNull(policy), persistent);
+        return new JobOptions(directory, timeout, Objects.requireNonNull(policy), persistent, label);
     }
 
     /**
@@ -70,7 +73,16 @@ public final class JobOptions {
      * until it is {@linkplain Communicator#remove removed}.
      */
     public JobOptions withPersistence(boolean keeps) {
-        return new JobOptions(directory, timeout, waitPolicy, keeps);
+        return new JobOptions(directory, timeout, waitPolicy, keeps, label);
+    }
+
+    /**
+     * Sets a label that tells others what this process is; see {@link Communicator#status}.
+     *
+     * @throws RmaException of class {@code ARG} if it has a control character, or more than 72 bytes of UTF-8
+     */
+    public JobOptions withLabel(String text) {
+        return new JobOptions(directory, timeout, waitPolicy, persistent, Names.checkLabel(text));
     }
 
     JobFolder folder(String job) {
@@ -78,6 +90,6 @@ public final class JobOptions {
     }
 
     JobRequest request(String job, int rank, int size, JobRequest.Entry entry) {
-        return new JobRequest(folder(job), rank, size, entry, persistent, timeout, waitPolicy.backoff());
+        return new JobRequest(folder(job), rank, size, entry, persistent, timeout, waitPolicy.backoff(), label);
     }
 }

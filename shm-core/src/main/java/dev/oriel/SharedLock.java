@@ -6,7 +6,9 @@ import dev.oriel.internal.sync.LockLayout;
 import dev.oriel.internal.sync.ThreadLocks;
 import dev.oriel.internal.trace.Trace;
 import dev.oriel.internal.trace.TraceEvent;
+import dev.oriel.internal.wait.Deadline;
 import dev.oriel.internal.wait.Wait;
+import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
@@ -74,11 +76,21 @@ public final class SharedLock implements ReadWriteLock {
      * @throws RmaException of class {@code INTERRUPTED} if the thread is interrupted
      */
     public void recover() {
+        recover(Wait.FOREVER);
+    }
+
+    /** As {@link #recover()}, but returns false if the time passes first. */
+    public boolean tryRecover(Duration timeout) {
+        return recover(Deadline.nanos(timeout));
+    }
+
+    private boolean recover(long timeoutNanos) {
         try (Guard _ = lifetime.enter()) {
-            locks.recover(address, target);
-            if (Trace.ON) {
+            boolean held = locks.recover(address, target, timeoutNanos);
+            if (Trace.ON && held) {
                 trace(TraceEvent.LOCK_EXCLUSIVE);
             }
+            return held;
         } catch (RmaException e) {
             throw window.handled(e);
         }

@@ -9,6 +9,7 @@ import dev.oriel.internal.wait.Wait;
 import dev.oriel.internal.window.ActiveTarget;
 import dev.oriel.internal.window.Addressing;
 import dev.oriel.internal.window.Atomics;
+import dev.oriel.internal.window.NamedRequest;
 import dev.oriel.internal.window.PassiveTarget;
 import dev.oriel.internal.window.Signalling;
 import dev.oriel.internal.window.Transfers;
@@ -16,6 +17,7 @@ import dev.oriel.internal.window.WindowEngine;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -179,11 +181,56 @@ public final class Window implements AutoCloseable {
      *     NO_MEM}; {@code IO}
      */
     public static Window open(Communicator comm, String name, long bytesPerRank, int dispUnit, WindowOptions options) {
+        return byName(comm, name, bytesPerRank, dispUnit, options, false);
+    }
+
+    /** As {@link #openSingle(Communicator, String, long, int, WindowOptions)}, with the default options. */
+    public static Window openSingle(Communicator comm, String name, long bytes, int dispUnit) {
+        return openSingle(comm, name, bytes, dispUnit, WindowOptions.defaults());
+    }
+
+    /**
+     * As {@link #open(Communicator, String, long, int, WindowOptions) open}, for a window with one part, which every
+     * rank reaches as target 0. No process need have rank 0. The other ranks' parts are empty.
+     */
+    public static Window openSingle(Communicator comm, String name, long bytes, int dispUnit, WindowOptions options) {
+        return byName(comm, name, bytes, dispUnit, options, true);
+    }
+
+    private static Window byName(
+            Communicator comm, String name, long bytes, int dispUnit, WindowOptions options, boolean single) {
         try {
             WindowOptions named = options.withName(name);
-            return new Window(comm, comm.windows().open(bytesPerRank, dispUnit, named.spec(), true), named);
+            NamedRequest request = new NamedRequest(bytes, dispUnit, named.spec(), single, true, List.of());
+            return new Window(comm, comm.windows().open(request), named);
         } catch (RmaException e) {
             throw comm.handled(e);
+        }
+    }
+
+    /**
+     * Takes a name away from the window, channel or server that has it, as {@code unlink} does for a file. It needs no
+     * other rank. Those who have it open keep it and {@linkplain #isRemoved can tell}, and its memory returns with the
+     * last of them. The next to open the name gets a new one. A wait for a rank that does not have the old one open
+     * throws {@link RankFailedException}.
+     *
+     * @return whether the name was in use
+     * @throws RmaException of class {@code ARG} for a bad name; {@code COMM} on a derived communicator; {@code IO}
+     */
+    public static boolean remove(Communicator comm, String name) {
+        try {
+            return comm.windows().remove(name);
+        } catch (RmaException e) {
+            throw comm.handled(e);
+        }
+    }
+
+    /** Returns whether the window's name has been {@linkplain #remove taken away}. It costs about as much as a get. */
+    public boolean isRemoved() {
+        try (Guard _ = lifetime.enter()) {
+            return engine.scope().openers().isRemoved();
+        } catch (RmaException e) {
+            throw handled(e);
         }
     }
 
@@ -1015,6 +1062,19 @@ public final class Window implements AutoCloseable {
     }
 
     /**
+     * As {@link #awaitSignal(int, long, Comparison, long, int)}, but returns false if the time passes first. Read the
+     * word with {@link #getLongAcquire}.
+     */
+    public boolean tryAwaitSignal(
+            int target, long disp, Comparison comparison, long value, int source, Duration timeout) {
+        try (Guard _ = lifetime.enter()) {
+            return signalling.tryAwaitSignal(target, disp, comparison, value, source, Deadline.nanos(timeout));
+        } catch (RmaException e) {
+            throw handled(e);
+        }
+    }
+
+    /**
      * Blocks until all ranks have called it. It completes the operations before it, and gives access to all targets
      * until the next synchronisation call. Collective.
      */
@@ -1158,8 +1218,17 @@ public final class Window implements AutoCloseable {
      * @throws LockAbandonedException as {@code lock} does
      */
     public void lockAll() {
+        lockAll(Wait.FOREVER);
+    }
+
+    /** As {@link #lockAll()}, but returns false, and holds no lock, if the time passes first. */
+    public boolean tryLockAll(Duration timeout) {
+        return lockAll(Deadline.nanos(timeout));
+    }
+
+    private boolean lockAll(long timeoutNanos) {
         try (Guard _ = lifetime.enter()) {
-            passive.lockAll();
+            return passive.lockAll(timeoutNanos);
         } catch (RmaException e) {
             throw handled(e);
         }
@@ -1213,10 +1282,17 @@ public final class Window implements AutoCloseable {
      * been quicker, so the repair must do no harm to sound data.
      */
     public void recover(int target) {
+        recover(target, Wait.FOREVER);
+    }
+
+    /** As {@link #recover(int)}, but returns false if the time passes first. */
+    public boolean tryRecover(int target, Duration timeout) {
+        return recover(target, Deadline.nanos(timeout));
+    }
+
+    private boolean recover(int target, long timeoutNanos) {
         try (Guard _ = lifetime.enter()) {
-            if (target != PROC_NULL) {
-                passive.recover(target);
-            }
+            return target == PROC_NULL || passive.recover(target, timeoutNanos);
         } catch (RmaException e) {
             throw handled(e);
         }

@@ -58,6 +58,16 @@ public final class WindowObserver implements AutoCloseable {
         return observation.file().asSlice(part.offset(), part.bytes());
     }
 
+    /**
+     * Returns whether the window has been freed or removed, or its job has ended. This view then stays as it is, and a
+     * new window of that name needs a new observer. It costs two system calls.
+     *
+     * @throws RmaException of class {@code WIN} if this observer is closed
+     */
+    public boolean isRemoved() {
+        return observation.isRemoved();
+    }
+
     /** Unmaps the window. A second call does nothing. */
     @Override
     public void close() {

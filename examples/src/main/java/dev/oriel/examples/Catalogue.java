@@ -5,6 +5,7 @@ import dev.oriel.examples.cache.CacheClients;
 import dev.oriel.examples.cg.ConjugateGradients;
 import dev.oriel.examples.epochs.Epochs;
 import dev.oriel.examples.flow.FlowRoundPlate;
+import dev.oriel.examples.gateway.OrderGateway;
 import dev.oriel.examples.hashtable.CountKeys;
 import dev.oriel.examples.heat.HeatDiffusion;
 import dev.oriel.examples.heat.Hybrid;
@@ -29,6 +30,7 @@ public final class Catalogue {
             new Entry("bfs", 4, BreadthFirstSearch::new, "Breadth-first search over a partitioned graph"),
             new Entry("matrix", 4, MatrixProduct::new, "A matrix product on global arrays, with a work counter"),
             new Entry("market", 2, MarketData::new, "A market-data book whose services are killed and restarted"),
+            new Entry("gateway", 4, OrderGateway::new, "An order gateway that cancels the bids of a trader that dies"),
             new Entry("cache", 4, CacheClients::new, "A cache for the thread pools of several JVMs"),
             new Entry("table", 4, SharedTable::new, "One read-only table for all ranks, and the memory saved"));
 

@@ -4,12 +4,17 @@ import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.WaitPolicy;
 import dev.oriel.Window;
-import dev.oriel.internal.spi.ChannelWindow;
+import dev.oriel.internal.memory.Lifetime;
+import dev.oriel.internal.window.ApiAccess;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
+import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
+import org.agrona.concurrent.Agent;
+import org.agrona.concurrent.AgentTerminationException;
 import org.agrona.concurrent.AtomicBuffer;
 import org.agrona.concurrent.IdleStrategy;
+import org.agrona.concurrent.MessageHandler;
 
 /** Adapters between Oriel and Agrona. None of them needs a JVM flag. */
 public final class Agrona {
@@ -36,7 +41,45 @@ public final class Agrona {
             window.errorHandler().handle(window.communicator(), window, error);
             throw error;
         }
-        return new AtomicSegmentBuffer(part.asSlice(disp * unit, length), ChannelWindow.lifetimeOf(window));
+        return new AtomicSegmentBuffer(
+                part.asSlice(disp * unit, length),
+                ApiAccess.get().engineOf(window).lifetime());
+    }
+
+    /**
+     * Returns an agent that polls a receiver for up to {@code limit} messages in each duty cycle. A sender's death goes
+     * to the runner's error handler. Closing the agent closes the receiver, and closing the receiver ends the agent.
+     */
+    public static Agent agent(Receiver receiver, MessageHandler handler, int limit) {
+        Objects.requireNonNull(handler, "handler");
+        return new PollingAgent(
+                receiver.toString(), receiver.input().lifetime(), limit, most -> receiver.poll(handler, most));
+    }
+
+    /** As {@link #agent(Receiver, MessageHandler, int)}, for the events of a server. */
+    public static Agent agent(Server server, int limit) {
+        return new PollingAgent(server.toString(), server.input().lifetime(), limit, server::poll);
+    }
+
+    private record PollingAgent(String roleName, Lifetime lifetime, int limit, IntUnaryOperator poll) implements Agent {
+        PollingAgent {
+            if (limit < 1) {
+                throw new RmaException(ErrorClass.COUNT, "The limit must be at least 1, not " + limit);
+            }
+        }
+
+        @Override
+        public int doWork() {
+            if (lifetime.isClosed()) {
+                throw new AgentTerminationException("The " + roleName + " is closed");
+            }
+            return poll.applyAsInt(limit);
+        }
+
+        @Override
+        public void onClose() {
+            lifetime.close();
+        }
     }
 
     /**

@@ -1,8 +1,11 @@
 package dev.oriel.ipc;
 
-import static dev.oriel.ipc.ChannelLayout.BROADCAST_HEADER_BYTES;
+import static dev.oriel.internal.sys.Memory.getLongAcquire;
+import static dev.oriel.internal.sys.Memory.putLong;
+import static dev.oriel.internal.sys.Memory.putLongRelease;
+import static dev.oriel.ipc.RingLayout.BROADCAST_HEADER_BYTES;
 
-import dev.oriel.internal.spi.ChannelWindow;
+import dev.oriel.internal.spi.Attachment;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
@@ -10,25 +13,29 @@ import org.agrona.concurrent.MessageHandler;
 
 /** Reads what a {@link BroadcastWriter} writes. Once overtaken, it goes on from the latest message. */
 final class BroadcastReader extends Ring.Reader {
-    private final long bookmark;
+
     private final MemorySegment copy;
     private final SegmentBuffer message;
     private long position;
     private long expected;
     private long missed;
 
-    BroadcastReader(ChannelWindow window, ChannelLayout layout, int rank) {
-        super(window, layout, 0);
-        bookmark = layout.subscriberOffset(rank);
-        copy = Arena.ofAuto().allocate(ChannelLayout.maxMessageLength(capacity), Long.BYTES);
-        message = new SegmentBuffer(copy, window.lifetime());
+    BroadcastReader(Attachment attachment, RingLayout layout, long bookmarkOffset) {
+        super(attachment, layout, attachment.memory().address() + bookmarkOffset);
+        copy = Arena.ofAuto().allocate(RingLayout.maxMessageLength(capacity), Long.BYTES);
+        message = new SegmentBuffer(copy, lifetime);
+    }
+
+    @Override
+    void resume() {
+        super.resume();
         position = getLongAcquire(bookmark);
         expected = getLongAcquire(bookmark + Long.BYTES);
     }
 
     /** Pairs with {@link BroadcastWriter#commit}. */
     private long latest() {
-        return getLongAcquire(start + ChannelLayout.LATEST_OFFSET) - 1;
+        return getLongAcquire(start + RingLayout.LATEST_OFFSET) - 1;
     }
 
     @Override
@@ -46,27 +53,28 @@ final class BroadcastReader extends Ring.Reader {
         long latest = latest();
         int count = 0;
         while (count < limit && position <= latest && !lifetime.isClosed()) {
-            long record = offsetOf(position);
+            long record = recordAt(position);
             long header = getLongAcquire(record);
-            long sequence = getLongAcquire(offsetOf(position + ChannelLayout.SEQUENCE_OFFSET));
+            long sequence = getLongAcquire(recordAt(position + RingLayout.SEQUENCE_OFFSET));
             int length = (int) header - BROADCAST_HEADER_BYTES;
-            boolean padding = ChannelLayout.typeOf(header) == ChannelLayout.PADDING;
+            boolean padding = RingLayout.typeOf(header) == RingLayout.PADDING;
             boolean plausible = length >= 0 && length <= copy.byteSize() && (int) header <= bytesToEnd(position);
             if (plausible && !padding) {
-                copyOut(record + BROADCAST_HEADER_BYTES, length);
+                copyOut(record + BROADCAST_HEADER_BYTES - base, length);
             }
             if (!isIntact()) {
                 latest = catchUp(header);
             } else if (padding) {
                 position += bytesToEnd(position);
             } else if (plausible) {
-                position += ChannelLayout.span((int) header);
+                long at = position;
+                position += RingLayout.span((int) header);
                 if (sequence >= expected) { // else a predecessor died between the two stores of its bookmark
                     count++;
-                    deliver(handler, ChannelLayout.typeOf(header), length, sequence);
+                    deliver(handler, RingLayout.typeOf(header), length, sequence, at);
                 }
             } else {
-                throw ChannelLayout.damaged(header);
+                throw RingLayout.damaged(header);
             }
         }
         return count;
@@ -74,7 +82,7 @@ final class BroadcastReader extends Ring.Reader {
 
     private void copyOut(long payload, int length) {
         try {
-            MemorySegment.copy(window.memory(), payload, copy, 0, length);
+            MemorySegment.copy(attachment.memory(), payload, copy, 0, length);
         } catch (IllegalStateException e) {
             lifetime.checkOpen();
             throw e;
@@ -84,7 +92,7 @@ final class BroadcastReader extends Ring.Reader {
     /** Returns whether all that was just read at the position is what had been committed there. */
     private boolean isIntact() {
         VarHandle.loadLoadFence(); // pairs with the fence in BroadcastWriter.reserve
-        long intent = getLongAcquire(start + ChannelLayout.INTENT_OFFSET);
+        long intent = getLongAcquire(start + RingLayout.INTENT_OFFSET);
         lifetime.checkOpen();
         return intent <= position + capacity;
     }
@@ -93,18 +101,18 @@ final class BroadcastReader extends Ring.Reader {
         long latest = latest();
         lifetime.checkOpen();
         if (latest <= position) { // no claim reaches round to the latest record
-            throw ChannelLayout.damaged(header);
+            throw RingLayout.damaged(header);
         }
         position = latest;
         return latest;
     }
 
-    private void deliver(MessageHandler handler, int type, int length, long sequence) {
+    private void deliver(MessageHandler handler, int type, int length, long sequence, long at) {
         missed += sequence - expected;
         expected = sequence + 1;
         message.moveTo(0, length);
         try {
-            handle(handler, type, message);
+            handle(handler, type, message, at);
         } finally {
             message.moveTo(0, 0);
             if (!lifetime.isClosed()) {

@@ -1,8 +1,11 @@
 package dev.oriel.ipc;
 
-import static dev.oriel.ipc.ChannelLayout.BROADCAST_HEADER_BYTES;
+import static dev.oriel.internal.sys.Memory.getLongAcquire;
+import static dev.oriel.internal.sys.Memory.putLong;
+import static dev.oriel.internal.sys.Memory.putLongRelease;
+import static dev.oriel.ipc.RingLayout.BROADCAST_HEADER_BYTES;
 
-import dev.oriel.internal.spi.ChannelWindow;
+import dev.oriel.internal.spi.Attachment;
 import java.lang.invoke.VarHandle;
 
 /**
@@ -19,40 +22,40 @@ final class BroadcastWriter extends Ring.Writer {
     private long intent;
     private long reserved;
 
-    BroadcastWriter(ChannelWindow window, ChannelLayout layout) {
-        super(window, layout, 0);
-        intent = getLongAcquire(start + ChannelLayout.INTENT_OFFSET);
-        long latest = getLongAcquire(start + ChannelLayout.LATEST_OFFSET) - 1;
+    BroadcastWriter(Attachment attachment, RingLayout layout) {
+        super(attachment, layout);
+        intent = getLongAcquire(start + RingLayout.INTENT_OFFSET);
+        long latest = getLongAcquire(start + RingLayout.LATEST_OFFSET) - 1;
         if (latest >= 0) {
-            long record = offsetOf(latest);
-            int length = ChannelLayout.lengthOf(getLongAcquire(record), bytesToEnd(latest));
-            tail = latest + ChannelLayout.span(length);
-            sequence = getLongAcquire(offsetOf(latest + ChannelLayout.SEQUENCE_OFFSET)) + 1;
+            long record = recordAt(latest);
+            int length = RingLayout.lengthOf(getLongAcquire(record), bytesToEnd(latest));
+            tail = latest + RingLayout.span(length);
+            sequence = getLongAcquire(recordAt(latest + RingLayout.SEQUENCE_OFFSET)) + 1;
         }
     }
 
     @Override
     long reserve(int length) {
-        int span = ChannelLayout.span(BROADCAST_HEADER_BYTES + length);
+        int span = RingLayout.span(BROADCAST_HEADER_BYTES + length);
         int padding = paddingBefore(tail, span);
         reserved = tail + padding;
         if (reserved + span > intent) { // it never falls: an aborted claim has overwritten records too
             intent = reserved + span;
-            putLongRelease(start + ChannelLayout.INTENT_OFFSET, intent);
+            putLongRelease(start + RingLayout.INTENT_OFFSET, intent);
             VarHandle.storeStoreFence(); // pairs with the fence in BroadcastReader.isIntact
         }
         if (padding != 0) {
-            putLong(offsetOf(tail), ChannelLayout.header(ChannelLayout.PADDING, padding));
+            putLong(recordAt(tail), RingLayout.header(RingLayout.PADDING, padding));
         }
-        return offsetOf(reserved) + BROADCAST_HEADER_BYTES;
+        return recordAt(reserved) + BROADCAST_HEADER_BYTES - base;
     }
 
     @Override
     void commit(int type, int length) {
-        long record = offsetOf(reserved);
-        putLong(record, ChannelLayout.header(type, BROADCAST_HEADER_BYTES + length));
-        putLong(record + ChannelLayout.SEQUENCE_OFFSET, sequence++);
-        putLongRelease(start + ChannelLayout.LATEST_OFFSET, reserved + 1); // for BroadcastReader.latest
-        tail = reserved + ChannelLayout.span(BROADCAST_HEADER_BYTES + length);
+        long record = recordAt(reserved);
+        putLong(record, RingLayout.header(type, BROADCAST_HEADER_BYTES + length));
+        putLong(record + RingLayout.SEQUENCE_OFFSET, sequence++);
+        putLongRelease(start + RingLayout.LATEST_OFFSET, reserved + 1); // for BroadcastReader.latest
+        tail = reserved + RingLayout.span(BROADCAST_HEADER_BYTES + length);
     }
 }

@@ -4,11 +4,19 @@ import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
 import dev.oriel.Group;
 import dev.oriel.RmaException;
+import dev.oriel.Window;
+import dev.oriel.internal.memory.Lifetime;
 import dev.oriel.internal.memory.Lifetime.Guard;
+import dev.oriel.internal.spi.Attachment;
 import dev.oriel.internal.spi.ChannelWindow;
+import dev.oriel.internal.window.NamedRequest.Range;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.BiFunction;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Describes a channel: its name, who sends, who receives, and how much it holds. Immutable. Every rank opens its own
@@ -25,14 +33,18 @@ import java.util.function.BiFunction;
  * }
  * }
  *
- * <p>A channel lies in the job's window of the same name, and lasts as long as the job. A rank that opens its end
- * again, after a close or a restart, goes on where it had stopped.
+ * <p>A channel lies in the job's window of the same name, and lasts until it is removed or the job ends. A rank that
+ * opens its end again, after a close or a restart, goes on where it had stopped.
  */
 public final class Channel {
     private static final int DEFAULT_CAPACITY = 1 << 20;
-    private static final int MIN_CAPACITY = 1 << 10;
+
     private static final int MAX_CAPACITY = 1 << 30;
-    private static final int EVERY_RANK = -1;
+    // In place of a receiver. They are part of the schema number.
+    private static final int ONE_TO_MANY = -1;
+    private static final int FAN_OUT = -2;
+
+    private static final int NO_RING = -1;
 
     private final String name;
     private final int[] senders;
@@ -79,10 +91,28 @@ public final class Channel {
      * Describes a channel from one rank to any others that open it. The sender never waits: a receiver that falls a
      * whole ring behind skips to the latest message, and is told how many it has {@linkplain Receiver#missed missed}.
      *
+     * <p>A rank that opens it for the first time starts at the channel's first message if that is still in the ring,
+     * and otherwise at the latest. One that has had it open before goes on from where that rank stopped.
+     *
      * @throws RmaException of class {@code RANK} if the sender is negative
      */
     public static Channel oneToMany(String name, int sender) {
-        return new Channel(name, new int[] {checkRank(sender)}, EVERY_RANK, DEFAULT_CAPACITY);
+        return new Channel(name, new int[] {checkRank(sender)}, ONE_TO_MANY, DEFAULT_CAPACITY);
+    }
+
+    /**
+     * Describes a channel from one rank to any others that open it, which loses nothing. The sender waits for the
+     * slowest subscriber, also one that is stopped, but never for one that has closed or died. All read the same bytes
+     * in place, so their buffers are read-only.
+     *
+     * <p>A subscriber starts with the first message that is claimed or sent after it has opened its end, also if its
+     * rank has been a subscriber before. A message that is sent while there is no subscriber reaches nobody; see {@link
+     * Sender#receivers}.
+     *
+     * @throws RmaException of class {@code RANK} if the sender is negative
+     */
+    public static Channel fanOut(String name, int sender) {
+        return new Channel(name, new int[] {checkRank(sender)}, FAN_OUT, DEFAULT_CAPACITY);
     }
 
     private static int checkRank(int rank) {
@@ -99,18 +129,12 @@ public final class Channel {
      * @throws RmaException of class {@code SIZE} unless it is a power of two from 1 KiB to 1 GiB
      */
     public Channel withCapacity(long bytes) {
-        if (bytes < MIN_CAPACITY || bytes > MAX_CAPACITY || Long.bitCount(bytes) != 1) {
-            throw new RmaException(
-                    ErrorClass.SIZE,
-                    "A channel's capacity must be a power of two from " + MIN_CAPACITY + " to " + MAX_CAPACITY
-                            + " bytes, not " + bytes);
-        }
-        return new Channel(name, senders, receiver, (int) bytes);
+        return new Channel(name, senders, receiver, RingLayout.checkCapacity(bytes, MAX_CAPACITY));
     }
 
     /** Returns the most bytes that one message may have: an eighth of the capacity. */
     public int maxMessageLength() {
-        return ChannelLayout.maxMessageLength(capacity);
+        return RingLayout.maxMessageLength(capacity);
     }
 
     /**
@@ -119,17 +143,25 @@ public final class Channel {
      * @param comm the job's own communicator
      * @throws RmaException of class {@code RANK} if this rank is no sender or the job lacks a rank of the channel,
      *     {@code INFO} if the name stands for something else, {@code WIN} if this rank has it open; and as {@link
-     *     dev.oriel.Window#open(Communicator, String, long, int) Window.open} does
+     *     Window#open(Communicator, String, long, int) Window.open} does
      */
     public Sender openSender(Communicator comm) {
         int ring = Arrays.binarySearch(senders, comm.rank());
         if (ring < 0) {
-            throw reported(comm, notAnEnd(comm, "sender"));
+            throw Attachment.reported(comm, notAnEnd(comm, "sender"));
         }
-        return open(comm, (window, layout) -> {
-            Ring.Writer writer =
-                    isBroadcast() ? new BroadcastWriter(window, layout) : new QueueWriter(window, layout, ring);
-            return new Sender(this, writer, receiver);
+        return open(comm, ring, (window, layout) -> {
+            int self = comm.rank();
+            int[] receivers = hasSubscribers()
+                    ? IntStream.range(0, comm.size())
+                            .filter(rank -> rank != self)
+                            .toArray()
+                    : new int[] {receiver};
+            Subscribers subscribers = receiver == FAN_OUT ? new Subscribers(window, layout, self) : null;
+            Ring.Writer writer = receiver == ONE_TO_MANY
+                    ? new BroadcastWriter(window.attachment(), layout.ring(ring))
+                    : new QueueWriter(window.attachment(), layout.ring(ring), subscribers);
+            return new Sender(new ChannelLink(this, window, receivers, _ -> false, subscribers), writer);
         });
     }
 
@@ -140,75 +172,104 @@ public final class Channel {
      * @throws RmaException as {@link #openSender} does, with class {@code RANK} if this rank is no receiver
      */
     public Receiver openReceiver(Communicator comm) {
-        if (isBroadcast() ? comm.rank() == senders[0] : comm.rank() != receiver) {
-            throw reported(comm, notAnEnd(comm, "receiver"));
+        int self = comm.rank();
+        if (hasSubscribers() ? self == senders[0] : self != receiver) {
+            throw Attachment.reported(comm, notAnEnd(comm, "receiver"));
         }
-        return open(comm, (window, layout) -> {
+        return open(comm, NO_RING, (window, layout) -> {
             Ring.Reader[] readers = new Ring.Reader[senders.length];
-            for (int ring = 0; ring < readers.length; ring++) {
-                readers[ring] = isBroadcast()
-                        ? new BroadcastReader(window, layout, comm.rank())
-                        : new QueueReader(window, layout, ring);
-            }
-            return new Receiver(this, readers, senders);
+            Arrays.setAll(readers, ring -> newReader(window.attachment(), layout, ring, self));
+            IntPredicate readable = receiver == FAN_OUT
+                    ? _ -> Subscribers.isAdmitted(window, layout, self)
+                    : sender -> window.latestOpening(sender) != 0;
+            return new Receiver(new ChannelLink(this, window, senders, readable, null), readers);
         });
     }
 
-    private boolean isBroadcast() {
-        return receiver == EVERY_RANK;
+    private Ring.Reader newReader(Attachment attachment, ChannelLayout layout, int ring, int rank) {
+        return switch (receiver) {
+            case ONE_TO_MANY -> new BroadcastReader(attachment, layout.ring(ring), layout.subscriberOffset(rank));
+            case FAN_OUT -> QueueReader.subscriber(attachment, layout.ring(ring), layout.subscriberOffset(rank));
+            default -> QueueReader.sole(attachment, layout.ring(ring));
+        };
     }
 
-    private ChannelLayout layout(Communicator comm) {
+    /**
+     * Takes the name away from whatever has it, as {@link Window#remove} does. Ends that are open go on working with
+     * each other, and the next to open the name gets an empty channel, of any description.
+     *
+     * @return whether the name was in use
+     */
+    public boolean remove(Communicator comm) {
+        return Window.remove(comm, name);
+    }
+
+    private boolean hasSubscribers() {
+        return receiver < 0;
+    }
+
+    private ChannelLayout layout(Communicator comm, int version) {
         int highest = Math.max(receiver, senders[senders.length - 1]);
         if (highest >= comm.size()) {
             throw new RmaException(
                     ErrorClass.RANK, "A job of " + comm.size() + " ranks has no rank " + highest + " for " + this);
         }
-        return new ChannelLayout(capacity, senders.length, isBroadcast() ? comm.size() : 0);
+        return new ChannelLayout(
+                version, capacity, senders.length, hasSubscribers() ? comm.size() : 0, receiver == FAN_OUT ? 2 : 1);
     }
 
     private RmaException notAnEnd(Communicator comm, String end) {
         return new RmaException(ErrorClass.RANK, "Rank " + comm.rank() + " is not a " + end + " of " + this);
     }
 
-    private static RmaException reported(Communicator comm, RmaException error) {
-        comm.errorHandler().handle(comm, null, error);
-        return error;
-    }
-
-    private <T> T open(Communicator comm, BiFunction<ChannelWindow, ChannelLayout, T> end) {
+    private <T> T open(Communicator comm, int ownRing, BiFunction<ChannelWindow, ChannelLayout, T> end) {
         try {
-            ChannelLayout layout = layout(comm);
-            ChannelWindow window = openWindow(comm, layout);
-            try (Guard _ = window.lifetime().enter()) {
+            ChannelLayout layout = layout(comm, ChannelLayout.VERSION);
+            ChannelWindow window = tryOpen(comm, layout, ownRing);
+            if (window == null && receiver != FAN_OUT) { // a persistent job may have kept it from release 0.1.0
+                layout = layout(comm, 1);
+                window = tryOpen(comm, layout, ownRing);
+            }
+            if (window == null) {
+                throw new RmaException(
+                        ErrorClass.INFO,
+                        "Cannot open " + this + ": the name stands for a window, a server, or a channel with other"
+                                + " ranks, another capacity or another version of Oriel. Remove that first");
+            }
+            Lifetime lifetime = window.attachment().lifetime();
+            try (Guard _ = lifetime.enter()) {
                 return end.apply(window, layout);
             } catch (RuntimeException | Error e) {
-                window.lifetime().close();
+                lifetime.close();
                 throw e;
             }
         } catch (RmaException e) {
-            throw reported(comm, e);
+            throw Attachment.reported(comm, e);
         }
     }
 
-    private ChannelWindow openWindow(Communicator comm, ChannelLayout layout) {
+    /** Returns null if the name stands for something else. */
+    private @Nullable ChannelWindow tryOpen(Communicator comm, ChannelLayout layout, int ownRing) {
+        Range shared = new Range(0, layout.ringOffset(0));
+        long ringBytes = layout.ringOffset(1) - layout.ringOffset(0);
+        List<Range> needed = ownRing == NO_RING
+                ? List.of(shared)
+                : List.of(shared, new Range(layout.ringOffset(ownRing), ringBytes));
         try {
-            return new ChannelWindow(comm, name, layout.bytes(), schema());
+            return layout.version() == 1
+                    ? ChannelWindow.openSpread(comm, name, layout.bytes(), schema(1))
+                    : ChannelWindow.open(comm, name, layout.bytes(), schema(layout.version()), needed);
         } catch (RmaException e) {
             if (e.errorClass() != ErrorClass.INFO) {
                 throw e;
             }
-            throw new RmaException(
-                    ErrorClass.INFO,
-                    "Cannot open " + this + ": the name stands for a window, or for a channel with other ranks,"
-                            + " another capacity or another version of Oriel",
-                    e);
+            return null;
         }
     }
 
     /** Digests all that the ends must agree on. */
-    private long schema() {
-        long digest = mix(mix(mix(0, ChannelLayout.VERSION), capacity), receiver);
+    private long schema(int version) {
+        long digest = mix(mix(mix(0, version), capacity), receiver);
         for (int sender : senders) {
             digest = mix(digest, sender);
         }
@@ -223,6 +284,9 @@ public final class Channel {
     @Override
     public String toString() {
         return "channel \"" + name + "\" (from " + Arrays.toString(senders) + " to "
-                + (isBroadcast() ? "every other rank" : String.valueOf(receiver)) + ", capacity " + capacity + ")";
+                + (receiver == FAN_OUT
+                        ? "its subscribers"
+                        : hasSubscribers() ? "every other rank" : String.valueOf(receiver))
+                + ", capacity " + capacity + ")";
     }
 }

@@ -1,59 +1,61 @@
 package dev.oriel.ipc;
 
-import dev.oriel.Group;
 import dev.oriel.RankFailedException;
-import dev.oriel.internal.spi.ChannelWindow;
 
 /** Remembers which departures of its peers one end has reported, so that a second call can wait for a restart. */
 final class Departures {
-    private final Channel channel;
-    private final ChannelWindow window;
-    private final int[] ranks;
+    private final Link link;
     private final long[] reported;
+    /** The last peer that was found not to have gone. Asking it first mostly spares asking the rest. */
+    private int witness;
 
-    Departures(Channel channel, ChannelWindow window, int[] ranks) {
-        this.channel = channel;
-        this.window = window;
-        this.ranks = ranks;
-        reported = new long[ranks.length];
+    Departures(Link link) {
+        this.link = link;
+        reported = new long[link.peers()];
     }
 
-    /** Returns a peer's {@linkplain ChannelWindow#departure departure}, or 0 if that is no news. */
+    /** Returns a peer's {@linkplain Link#departure departure}, or 0 if that is no news. */
     long unreported(int peer) {
-        long departure = window.departure(ranks[peer]);
+        long departure = link.departure(peer);
         return departure == reported[peer] ? 0 : departure;
+    }
+
+    /** As {@link #unreported}, for a call that would otherwise wait for the peer to come back. */
+    long hopeless(int peer) {
+        return link.isFinal() ? link.departure(peer) : unreported(peer);
     }
 
     static boolean isDeath(long departure) {
         return departure < 0;
     }
 
-    /** Returns whether all peers are gone, and it is news that one of them has left in good order. */
-    boolean isNewlyDeserted() {
-        boolean news = false;
-        for (int peer = 0; peer < ranks.length; peer++) {
-            long departure = window.departure(ranks[peer]);
+    /** Returns whether all peers are gone, and either none can be back or it is news that one has left in order. */
+    boolean isDeserted() {
+        boolean news = link.isFinal();
+        for (int left = reported.length; left > 0; left--) {
+            long departure = link.departure(witness);
             if (departure == 0) {
                 return false;
             }
-            news |= departure != reported[peer] && !isDeath(departure);
+            news |= departure != reported[witness] && !isDeath(departure);
+            witness = (witness + 1) % reported.length;
         }
         return news;
     }
 
     RankFailedException report(int peer, long departure) {
         reported[peer] = departure;
-        return window.otherEndGone(ranks[peer], isDeath(departure), channel.toString());
+        return link.gone(peer, departure);
     }
 
     /** Reports at once all peers that have left in good order. */
     RankFailedException reportDesertion() {
-        for (int peer = 0; peer < ranks.length; peer++) {
+        for (int peer = 0; peer < reported.length; peer++) {
             long departure = unreported(peer);
             if (departure != 0 && !isDeath(departure)) {
                 reported[peer] = departure;
             }
         }
-        return window.sendersGone(Group.of(ranks), channel.toString());
+        return link.allGone();
     }
 }

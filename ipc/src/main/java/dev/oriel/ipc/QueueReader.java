@@ -1,57 +1,102 @@
 package dev.oriel.ipc;
 
-import static dev.oriel.ipc.ChannelLayout.HEADER_BYTES;
+import static dev.oriel.internal.sys.Memory.getLongAcquire;
+import static dev.oriel.internal.sys.Memory.putLongRelease;
+import static dev.oriel.ipc.RingLayout.HEADER_BYTES;
+import static dev.oriel.ipc.RingLayout.TO_EXPRESS;
 
-import dev.oriel.internal.spi.ChannelWindow;
+import dev.oriel.internal.spi.Attachment;
+import dev.oriel.internal.sys.Memory;
+import dev.oriel.internal.wait.Bell;
+import java.lang.foreign.MemorySegment;
 import org.agrona.concurrent.MessageHandler;
 
 /**
- * Reads what a {@link QueueWriter} writes, in place. Its position is stored twice. The bookmark, which only a successor
- * reads, moves with every message. The head, whose cache line a waiting writer keeps taking away, moves once a batch.
+ * Reads what a {@link QueueWriter} writes, in place. Its place is stored twice. The bookmarks, which only a successor
+ * reads, move with every message. The heads, whose cache line a waiting writer keeps taking away, move once a batch.
  */
 final class QueueReader extends Ring.Reader {
     private final SegmentBuffer message;
+    private final long heads;
+    private final boolean hasExpressLane;
     private long position;
+    private long cursor;
 
-    QueueReader(ChannelWindow window, ChannelLayout layout, int index) {
-        super(window, layout, index);
-        message = new SegmentBuffer(window.memory(), window.lifetime());
-        position = getLongAcquire(start + ChannelLayout.BOOKMARK_OFFSET);
+    private QueueReader(Attachment attachment, RingLayout layout, long headsOffset, MemorySegment payloads) {
+        super(attachment, layout, attachment.memory().address() + headsOffset + Memory.LINE_BYTES);
+        heads = base + headsOffset;
+        hasExpressLane = layout.hasExpressLane();
+        message = new SegmentBuffer(payloads, lifetime);
+    }
+
+    /** Returns the ring's only reader. */
+    static QueueReader sole(Attachment attachment, RingLayout layout) {
+        return new QueueReader(attachment, layout, layout.offset() + RingLayout.HEAD_OFFSET, attachment.memory());
+    }
+
+    /** Returns one of several readers. They read the same bytes, so none may change them. */
+    static QueueReader subscriber(Attachment attachment, RingLayout layout, long headsOffset) {
+        return new QueueReader(
+                attachment, layout, headsOffset, attachment.memory().asReadOnly());
+    }
+
+    @Override
+    void resume() {
+        super.resume();
+        position = getLongAcquire(bookmark);
+        cursor = getLongAcquire(bookmark + TO_EXPRESS);
         releaseRoom();
     }
 
     @Override
     boolean isDrained() {
-        return getLongAcquire(offsetOf(position)) == 0;
+        return getLongAcquire(recordAt(position)) == 0 && !isExpressDue();
+    }
+
+    /** Pairs with {@code QueueWriter.commitExpress}. */
+    private boolean isExpressDue() {
+        return hasExpressLane && getLongAcquire(slotAt(cursor)) == ExpressLane.stamp(cursor, position);
+    }
+
+    private long bytesRead() {
+        return position + ExpressLane.bytes(cursor);
     }
 
     @Override
     int read(MessageHandler handler, int limit) {
-        long first = position;
+        long first = bytesRead();
         int count = 0;
         try {
-            // One lap at most: the writer cannot pass the head, which stays where it is meanwhile.
-            while (count < limit && position - first < capacity && !lifetime.isClosed()) {
-                long record = offsetOf(position);
-                long header = getLongAcquire(record); // pairs with QueueWriter.commit
-                if (header == 0) {
+            // One lap at most: the writer cannot pass the heads, which stay where they are meanwhile.
+            for (long at = first; count < limit && at - first < capacity && !lifetime.isClosed(); at = bytesRead()) {
+                long record = recordAt(position);
+                long header = getLongAcquire(record); // first: an express record that precedes it is then seen too
+                long place = bookmark;
+                long next;
+                if (isExpressDue()) {
+                    record = slotAt(cursor) + ExpressLane.RECORD_OFFSET;
+                    header = Memory.getLong(record);
+                    int span = RingLayout.span(RingLayout.lengthOf(header, ExpressLane.RECORD_BYTES));
+                    cursor = ExpressLane.after(cursor, span);
+                    next = cursor;
+                    place += TO_EXPRESS;
+                } else if (header != 0) {
+                    position += RingLayout.span(RingLayout.lengthOf(header, bytesToEnd(position)));
+                    next = position;
+                } else {
                     break;
                 }
-                int length = ChannelLayout.lengthOf(header, bytesToEnd(position));
-                int type = ChannelLayout.typeOf(header);
-                position += ChannelLayout.span(length);
-                if (type != ChannelLayout.PADDING) {
+                if (RingLayout.typeOf(header) != RingLayout.PADDING) {
                     count++;
-                    message.moveTo(record + HEADER_BYTES, length - HEADER_BYTES);
-                    handle(handler, type, message);
-                    if (lifetime.isClosed()) {
-                        break;
-                    }
-                    putLongRelease(start + ChannelLayout.BOOKMARK_OFFSET, position);
+                    message.moveTo(record + HEADER_BYTES - base, (int) header - HEADER_BYTES);
+                    handle(handler, RingLayout.typeOf(header), message, at);
+                }
+                if (!lifetime.isClosed()) {
+                    putLongRelease(place, next);
                 }
             }
         } finally {
-            if (position != first && !lifetime.isClosed()) {
+            if (bytesRead() != first && !lifetime.isClosed()) {
                 message.moveTo(0, 0);
                 releaseRoom();
             }
@@ -60,8 +105,10 @@ final class QueueReader extends Ring.Reader {
     }
 
     private void releaseRoom() {
-        putLong(start + ChannelLayout.BOOKMARK_OFFSET, position); // never behind the head
-        putLongRelease(start + ChannelLayout.HEAD_OFFSET, position); // for QueueWriter.readLimit
-        window.wake(start + ChannelLayout.ROOM_BELL_OFFSET);
+        Memory.putLong(bookmark, position); // never behind the heads, even if a handler has thrown
+        Memory.putLong(bookmark + TO_EXPRESS, cursor);
+        putLongRelease(heads, position); // for QueueWriter.readHeads
+        putLongRelease(heads + TO_EXPRESS, cursor);
+        Bell.wake(start + RingLayout.ROOM_BELL_OFFSET);
     }
 }

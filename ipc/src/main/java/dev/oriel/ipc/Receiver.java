@@ -5,19 +5,22 @@ import dev.oriel.RankFailedException;
 import dev.oriel.RmaException;
 import dev.oriel.internal.memory.Lifetime;
 import dev.oriel.internal.memory.Lifetime.Guard;
-import dev.oriel.internal.spi.ChannelWindow;
+import dev.oriel.internal.spi.Attachment;
+import dev.oriel.internal.wait.Deadline;
+import dev.oriel.internal.wait.Wait;
+import dev.oriel.internal.wait.WaitKind;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import org.agrona.concurrent.MessageHandler;
 
 /**
- * One rank's receiving end of a {@link Channel}. It is for one thread at a time, but any thread may close it. No call
- * is collective, and none allocates.
+ * The receiving end of a {@link Channel} or of a {@link Client}. It is for one thread at a time, but any thread may
+ * close it. No call is collective, and none allocates.
  *
  * <p>A handler gets a buffer that holds exactly one message, and is valid until the handler returns. If the handler
  * throws, its message counts as delivered and the exception reaches the caller. If the process dies in the handler,
- * that one message is delivered again after a restart.
+ * that one message is {@linkplain #isRedelivery delivered again} after a restart.
  *
  * <p>Once all that a dead sender had committed has been delivered, a call throws {@link RankFailedException}. A call
  * that would wait also throws it when every sender has closed its end. Each departure is reported once, by a call that
@@ -25,31 +28,29 @@ import org.agrona.concurrent.MessageHandler;
  * RmaException} of class {@code COUNT} for a limit below 1, {@code RMA_SYNC} inside a handler of the same receiver,
  * {@code WIN} after a close, and {@code INTERRUPTED} if they are interrupted while they wait.
  */
-public final class Receiver implements AutoCloseable {
+public final class Receiver implements AutoCloseable, Waitable {
     private static final int NONE = -1;
     private static final int SLIP_SPINS = 64;
 
-    private final Channel channel;
-    private final ChannelWindow window;
+    private final Link link;
+    private final Attachment attachment;
     private final Lifetime lifetime;
-    private final Ring.Reader[] rings;
-    private final int[] senders;
     private final Departures departures;
-    private final BooleanSupplier hasNews = this::hasNews;
-    /** The ring whose turn is next, so that a busy sender cannot starve the others. */
-    private int next;
+    private final Inbox inbox;
+    private final BooleanSupplier endsWait = this::endsWait;
 
+    /** The sender whose message is being handled. */
     private int reading = NONE;
+
     private boolean caughtUpWithStream;
     private boolean handlerThrew;
 
-    Receiver(Channel channel, Ring.Reader[] rings, int[] senders) {
-        this.channel = channel;
-        this.rings = rings;
-        this.senders = senders;
-        window = rings[0].window;
-        lifetime = window.lifetime();
-        departures = new Departures(channel, window, senders);
+    Receiver(Link link, Ring.Reader[] rings) {
+        this.link = link;
+        attachment = link.attachment;
+        lifetime = attachment.lifetime();
+        departures = new Departures(link);
+        inbox = new Inbox(link, departures, rings);
     }
 
     /** Delivers the messages that have arrived, up to {@code limit}, and returns how many. Never waits. */
@@ -71,7 +72,7 @@ public final class Receiver implements AutoCloseable {
                 guard.release();
             }
         } catch (RmaException e) {
-            throw hasHandlerThrown() ? e : window.handled(e);
+            throw hasHandlerThrown() ? e : attachment.handled(e);
         }
     }
 
@@ -90,16 +91,15 @@ public final class Receiver implements AutoCloseable {
             slip();
         }
         int count = 0;
-        for (int left = rings.length; left > 0 && count < limit && !lifetime.isClosed(); left--) {
-            int ring = next;
-            next = ring + 1 == rings.length ? 0 : ring + 1;
-            int read = read(ring, handler, limit - count);
-            long death = read == 0 ? deathBehind(ring) : 0;
+        for (int left = inbox.refresh(); left > 0 && count < limit && !lifetime.isClosed(); left--) {
+            int sender = inbox.next();
+            int read = inbox.isReadable(sender) ? read(sender, handler, limit - count) : 0;
+            long death = read == 0 ? inbox.settle(sender) : 0;
             if (death != 0) {
                 if (count == 0) {
-                    throw departures.report(ring, death);
+                    throw departures.report(sender, death);
                 }
-                next = ring; // the next call begins with it
+                inbox.repeatTurn(); // the next call begins with it
                 break;
             }
             count += read;
@@ -110,12 +110,12 @@ public final class Receiver implements AutoCloseable {
 
     /** As {@link #poll(MessageHandler, int)}, but waits for a message, and returns 0 if the time-out passes first. */
     public int poll(MessageHandler handler, int limit, Duration timeout) {
-        return deliver(handler, limit, true, ChannelWindow.nanos(timeout));
+        return deliver(handler, limit, true, Deadline.nanos(timeout));
     }
 
     /** As {@link #poll(MessageHandler, int)}, but waits until there is a message, and so returns at least 1. */
     public int receive(MessageHandler handler, int limit) {
-        return deliver(handler, limit, true, ChannelWindow.FOREVER);
+        return deliver(handler, limit, true, Wait.FOREVER);
     }
 
     /**
@@ -124,11 +124,36 @@ public final class Receiver implements AutoCloseable {
      * @throws RmaException of class {@code RMA_SYNC} outside a handler
      */
     public int source() {
+        return link.rank(handled("source"));
+    }
+
+    /**
+     * Returns the position of the message that is being handled. It grows with each message of one sender, also across
+     * restarts of either end, and a redelivery has the same one. So a handler that stores it with the message's effects
+     * can drop a duplicate.
+     *
+     * @throws RmaException of class {@code RMA_SYNC} outside a handler
+     */
+    public long position() {
+        return inbox.ring(handled("position")).messagePosition();
+    }
+
+    /**
+     * Returns whether an earlier receiver of this rank died or closed while it was handling the present message. It may
+     * have had its effects already, or be what killed that receiver.
+     *
+     * @throws RmaException of class {@code RMA_SYNC} outside a handler
+     */
+    public boolean isRedelivery() {
+        return inbox.ring(handled("history")).isRedelivery();
+    }
+
+    private int handled(String what) {
         if (reading == NONE) {
-            throw window.handled(
-                    new RmaException(ErrorClass.RMA_SYNC, "A message's source is known only inside its handler"));
+            throw attachment.handled(
+                    new RmaException(ErrorClass.RMA_SYNC, "A message's " + what + " is known only inside its handler"));
         }
-        return senders[reading];
+        return reading;
     }
 
     /**
@@ -136,7 +161,19 @@ public final class Receiver implements AutoCloseable {
      * before it came to them. A handler sees the count of all that precede its message. Other channels lose none.
      */
     public long missed() {
-        return rings[0].missed();
+        return inbox.ring(0).missed();
+    }
+
+    /**
+     * Returns whether the name has been {@linkplain Channel#remove removed}. This end then serves only those who had
+     * opened theirs before.
+     */
+    public boolean isRemoved() {
+        try (Guard _ = lifetime.enter()) {
+            return link.isRemoved();
+        } catch (RmaException e) {
+            throw attachment.handled(e);
+        }
     }
 
     /**
@@ -159,83 +196,70 @@ public final class Receiver implements AutoCloseable {
         }
     }
 
-    private int read(int ring, MessageHandler handler, int limit) {
-        reading = ring;
+    private int read(int sender, MessageHandler handler, int limit) {
+        Ring.Reader ring = inbox.ring(sender);
+        reading = sender;
         try {
-            return rings[ring].read(handler, limit);
+            return ring.read(handler, limit);
         } catch (RuntimeException | Error e) {
-            handlerThrew = rings[ring].hasHandlerThrown() && e instanceof RmaException;
+            handlerThrew = ring.hasHandlerThrown() && e instanceof RmaException;
             throw e;
         } finally {
             reading = NONE;
         }
     }
 
-    /** Returns the sender's unreported death if nothing is left of its messages, and otherwise 0. */
-    private long deathBehind(int ring) {
-        long departure = departures.unreported(ring); // first: it may have committed just before it died
-        return Departures.isDeath(departure) && isDrained(ring) ? departure : 0;
-    }
-
-    private boolean isDrained(int ring) {
-        boolean drained = rings[ring].isDrained();
-        lifetime.checkOpen(); // a closed ring looks empty
-        return drained;
-    }
-
     private int awaitAndRead(MessageHandler handler, int limit, long timeoutNanos) {
-        // A reply is often about to come, and entering and leaving a wait would add a fifth to its round trip.
         int count = readAll(handler, limit);
-        for (int spins = timeoutNanos == 0 ? 0 : window.eagerSpins(); count == 0 && spins > 0; spins--) {
-            Thread.onSpinWait();
+        if (count == 0 && timeoutNanos != 0 && comesSoon()) {
             count = readAll(handler, limit);
         }
-        if (count > 0) {
-            return count;
-        }
-        boolean timed = timeoutNanos != ChannelWindow.FOREVER;
-        long start = timed ? System.nanoTime() : 0;
-        long remaining = timeoutNanos;
-        while (window.awaitNews(hasNews, ChannelLayout.MESSAGE_BELL_OFFSET, senders, remaining)) {
-            count = readAll(handler, limit);
-            if (count > 0) {
-                return count;
-            }
-            if (departures.isNewlyDeserted() && !hasRecords()) {
-                throw departures.reportDesertion();
-            }
-            remaining = timed ? Math.max(0, timeoutNanos - (System.nanoTime() - start)) : remaining;
-        }
-        return 0;
+        return count > 0 ? count : awaitLonger(handler, limit, timeoutNanos);
     }
 
-    private boolean hasRecords() {
-        for (int ring = 0; ring < rings.length; ring++) {
-            if (!isDrained(ring)) {
+    /** A reply is often about to come, and entering and leaving a wait would add a fifth to its round trip. */
+    private boolean comesSoon() {
+        for (int spins = attachment.eagerSpins(); spins > 0; spins--) {
+            Thread.onSpinWait();
+            if (inbox.hasRecords()) {
                 return true;
             }
         }
         return false;
     }
 
-    private boolean hasNews() {
-        if (hasRecords()) {
-            return true;
-        }
-        boolean someLeft = false;
-        for (int ring = 0; ring < rings.length; ring++) {
-            long departure = departures.unreported(ring);
-            if (Departures.isDeath(departure)) {
-                return true;
+    private int awaitLonger(MessageHandler handler, int limit, long timeoutNanos) {
+        long start = timeoutNanos == Wait.FOREVER ? 0 : System.nanoTime();
+        while (attachment.await(
+                WaitKind.RECEIVE, endsWait, link.messageBell, link, Deadline.remaining(start, timeoutNanos))) {
+            int count = readAll(handler, limit);
+            if (count > 0) {
+                return count;
             }
-            someLeft |= departure != 0;
+            if (departures.isDeserted() && !inbox.hasNews()) {
+                throw departures.reportDesertion();
+            }
         }
-        return someLeft && departures.isNewlyDeserted();
+        return 0;
+    }
+
+    private boolean endsWait() {
+        return inbox.hasNews() || departures.isDeserted();
+    }
+
+    Input input() {
+        return Input.of(attachment, link.messageBell, inbox::hasNews);
+    }
+
+    /** Returns what it receives from, for messages. */
+    @Override
+    public String toString() {
+        return "receiver of " + link;
     }
 
     private RmaException refusal(int limit) {
         return limit < 1
                 ? new RmaException(ErrorClass.COUNT, "The limit must be at least 1 message, not " + limit)
-                : new RmaException(ErrorClass.RMA_SYNC, "A handler cannot receive from its own " + channel);
+                : new RmaException(ErrorClass.RMA_SYNC, "A handler cannot receive from its own " + link);
     }
 }

@@ -5,20 +5,25 @@ import dev.oriel.RankFailedException;
 import dev.oriel.RmaException;
 import dev.oriel.internal.memory.Lifetime;
 import dev.oriel.internal.memory.Lifetime.Guard;
-import dev.oriel.internal.spi.ChannelWindow;
+import dev.oriel.internal.spi.Attachment;
+import dev.oriel.internal.wait.Bell;
+import dev.oriel.internal.wait.Deadline;
+import dev.oriel.internal.wait.Wait;
+import dev.oriel.internal.wait.WaitKind;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
+import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One rank's sending end of a {@link Channel}. It is for one thread at a time, but any thread may close it. No call is
- * collective, and none allocates.
+ * The sending end of a {@link Channel}, a {@link Client} or a {@link Session}. It is for one thread at a time, but any
+ * thread may close it. No call is collective, and none allocates.
  *
- * <p>A message has a type, which is any positive number, and up to {@link Channel#maxMessageLength} bytes. Either
- * <i>send</i> a copy of a segment, or <i>claim</i> room in the ring, write the message there and {@link #commit} it.
+ * <p>A message has a type, which is any positive number, and up to an eighth of the ring's capacity in bytes. Either
+ * <i>send</i> a copy of a segment or a buffer, or <i>claim</i> room in the ring, write there and {@link #commit} it.
  *
  * <p>The ring takes messages whether or not the receiver is there. A send or claim that finds it full while the
  * receiver has died or left throws {@link RankFailedException}, once for each such departure; later calls treat the
@@ -30,32 +35,31 @@ import org.jspecify.annotations.Nullable;
 public final class Sender implements AutoCloseable {
     private static final int NO_CLAIM = 0;
 
-    private final Channel channel;
-    private final ChannelWindow window;
+    private final Link link;
+    private final Attachment attachment;
     private final Lifetime lifetime;
     private final Ring.Writer ring;
     private final int maxLength;
-    private final int[] receivers;
+
     private final Departures departures;
     private final SegmentBuffer claim;
     private final BooleanSupplier reserveAgain = this::reserveAgain;
     private int claimedType = NO_CLAIM;
     private int wantedLength;
 
-    Sender(Channel channel, Ring.Writer ring, int receiver) {
-        this.channel = channel;
+    Sender(Link link, Ring.Writer ring) {
+        this.link = link;
         this.ring = ring;
-        window = ring.window;
-        lifetime = window.lifetime();
-        maxLength = channel.maxMessageLength();
-        receivers = new int[] {receiver};
-        departures = new Departures(channel, window, receivers);
-        claim = new SegmentBuffer(window.memory(), window.lifetime());
+        attachment = link.attachment;
+        lifetime = attachment.lifetime();
+        maxLength = RingLayout.maxMessageLength(ring.capacity);
+        departures = new Departures(link);
+        claim = new SegmentBuffer(attachment.memory(), lifetime);
     }
 
     /** Sends a copy of the whole segment, and waits for room if need be. */
     public void send(int type, MemorySegment message) {
-        send(type, message, ChannelWindow.FOREVER);
+        send(type, message, Wait.FOREVER);
     }
 
     /** Sends a copy of the whole segment, or returns false if there is no room. Never waits. */
@@ -65,7 +69,26 @@ public final class Sender implements AutoCloseable {
 
     /** Sends a copy of the whole segment, or returns false if there is no room within the time-out. */
     public boolean trySend(int type, MemorySegment message, Duration timeout) {
-        return send(type, message, ChannelWindow.nanos(timeout));
+        return send(type, message, Deadline.nanos(timeout));
+    }
+
+    /**
+     * Sends a copy of a range of a buffer, and waits for room if need be.
+     *
+     * @throws RmaException of class {@code BUFFER} if the range lies outside the buffer
+     */
+    public void send(int type, DirectBuffer buffer, int offset, int length) {
+        send(type, buffer, offset, length, Wait.FOREVER);
+    }
+
+    /** As {@link #send(int, DirectBuffer, int, int)}, but returns false if there is no room. Never waits. */
+    public boolean trySend(int type, DirectBuffer buffer, int offset, int length) {
+        return send(type, buffer, offset, length, 0);
+    }
+
+    /** As {@link #send(int, DirectBuffer, int, int)}, but returns false if there is no room within the time-out. */
+    public boolean trySend(int type, DirectBuffer buffer, int offset, int length, Duration timeout) {
+        return send(type, buffer, offset, length, Deadline.nanos(timeout));
     }
 
     /**
@@ -75,7 +98,7 @@ public final class Sender implements AutoCloseable {
      *     the same object serves the next claim.
      */
     public MutableDirectBuffer claim(int type, int length) {
-        return Objects.requireNonNull(claim(type, length, ChannelWindow.FOREVER));
+        return Objects.requireNonNull(claim(type, length, Wait.FOREVER));
     }
 
     /** As {@link #claim}, but returns null if there is no room. Never waits. */
@@ -85,7 +108,7 @@ public final class Sender implements AutoCloseable {
 
     /** As {@link #claim}, but returns null if there is no room within the time-out. */
     public @Nullable MutableDirectBuffer tryClaim(int type, int length, Duration timeout) {
-        return claim(type, length, ChannelWindow.nanos(timeout));
+        return claim(type, length, Deadline.nanos(timeout));
     }
 
     /**
@@ -113,7 +136,7 @@ public final class Sender implements AutoCloseable {
             abort();
             publish(type, length);
         } catch (RmaException e) {
-            throw window.handled(e);
+            throw attachment.handled(e);
         }
     }
 
@@ -121,6 +144,31 @@ public final class Sender implements AutoCloseable {
     public void abort() {
         claimedType = NO_CLAIM;
         claim.moveTo(0, 0);
+    }
+
+    /** Returns how many receivers have their end open at the moment. */
+    public int receivers() {
+        try (Guard _ = lifetime.enter()) {
+            int present = 0;
+            for (int peer = 0; peer < link.peers(); peer++) {
+                present += link.isPresent(peer) ? 1 : 0;
+            }
+            return present;
+        } catch (RmaException e) {
+            throw attachment.handled(e);
+        }
+    }
+
+    /**
+     * Returns whether the name has been {@linkplain Channel#remove removed}. This end then reaches only those who had
+     * opened theirs before.
+     */
+    public boolean isRemoved() {
+        try (Guard _ = lifetime.enter()) {
+            return link.isRemoved();
+        } catch (RmaException e) {
+            throw attachment.handled(e);
+        }
     }
 
     /**
@@ -143,13 +191,43 @@ public final class Sender implements AutoCloseable {
             publish(type, (int) length);
             return true;
         } catch (RmaException e) {
-            throw window.handled(e);
+            throw attachment.handled(e);
+        }
+    }
+
+    private boolean send(int type, DirectBuffer buffer, int offset, int length, long timeoutNanos) {
+        try (Guard _ = lifetime.enter()) {
+            if (offset < 0 || (length >= 0 && length > buffer.capacity() - offset)) {
+                throw new RmaException(
+                        ErrorClass.BUFFER,
+                        length + " bytes at offset " + offset + " lie outside a buffer of " + buffer.capacity());
+            }
+            long payload = reserve(type, length, timeoutNanos);
+            if (payload == Ring.Writer.FULL) {
+                return false;
+            }
+            copyIn(buffer, offset, length, payload);
+            publish(type, length);
+            return true;
+        } catch (RmaException e) {
+            throw attachment.handled(e);
+        }
+    }
+
+    private void copyIn(DirectBuffer buffer, int offset, int length, long payload) {
+        claim.moveTo(payload, length);
+        try {
+            claim.putBytes(0, buffer, offset, length);
+        } catch (IllegalStateException e) {
+            throw new RmaException(ErrorClass.BUFFER, "The message's buffer is closed", e);
+        } finally {
+            claim.moveTo(0, 0);
         }
     }
 
     private void copyIn(MemorySegment message, long payload) {
         try {
-            MemorySegment.copy(message, 0, window.memory(), payload, message.byteSize());
+            MemorySegment.copy(message, 0, attachment.memory(), payload, message.byteSize());
         } catch (IllegalStateException | WrongThreadException e) {
             throw new RmaException(ErrorClass.BUFFER, "The message's segment is closed, or another thread's", e);
         }
@@ -165,7 +243,7 @@ public final class Sender implements AutoCloseable {
             claim.moveTo(payload, length);
             return claim;
         } catch (RmaException e) {
-            throw window.handled(e);
+            throw attachment.handled(e);
         }
     }
 
@@ -181,43 +259,45 @@ public final class Sender implements AutoCloseable {
         wantedLength = length;
         boolean found = timeoutNanos == 0
                 ? reserveAgain()
-                : window.awaitRoom(reserveAgain, ring.start + ChannelLayout.ROOM_BELL_OFFSET, receivers, timeoutNanos);
+                : attachment.await(
+                        WaitKind.SEND, reserveAgain, ring.start + RingLayout.ROOM_BELL_OFFSET, link, timeoutNanos);
         return found ? ring.reserve(length) : Ring.Writer.FULL;
     }
 
     private boolean reserveAgain() {
-        long departure = departures.unreported(0); // first: it may have made room before it went
+        long departure = link.peers() == 0 ? 0 : departures.hopeless(0); // first: it may have made room before it went
         if (ring.reserve(wantedLength) != Ring.Writer.FULL) {
             return true;
         }
         if (departure != 0) {
             throw departures.report(0, departure);
         }
-        return false;
+        return link.makeRoom();
     }
 
     private void publish(int type, int length) {
-        window.traceMessage();
+        attachment.traceMessage();
         ring.commit(type, length);
-        window.wake(ChannelLayout.MESSAGE_BELL_OFFSET);
+        link.committed();
+        Bell.wake(link.messageBell);
     }
 
     private RmaException claimRefusal(int type, long length) {
         if (claimedType != NO_CLAIM) {
-            return new RmaException(ErrorClass.RMA_SYNC, "Commit or abort the open claim on " + channel + " first");
+            return new RmaException(ErrorClass.RMA_SYNC, "Commit or abort the open claim on " + link + " first");
         }
         if (type < 1) {
             return new RmaException(ErrorClass.ARG, "A message's type must be at least 1, not " + type);
         }
         return new RmaException(
                 ErrorClass.SIZE,
-                "A message of " + length + " bytes does not fit " + channel + ": it takes 0 to " + maxLength
+                "A message of " + length + " bytes does not fit " + link + ": it takes 0 to " + maxLength
                         + " bytes, an eighth of its capacity");
     }
 
     private RmaException commitRefusal(int length) {
         return claimedType == NO_CLAIM
-                ? new RmaException(ErrorClass.RMA_SYNC, "There is no claim to commit on " + channel)
+                ? new RmaException(ErrorClass.RMA_SYNC, "There is no claim to commit on " + link)
                 : new RmaException(
                         ErrorClass.SIZE, "Cannot commit " + length + " bytes of a claim of " + claim.capacity());
     }

@@ -11,14 +11,12 @@ import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
 import dev.oriel.Group;
 import dev.oriel.internal.memory.Lifetime;
+import dev.oriel.internal.spi.Attachment;
 import dev.oriel.internal.spi.ChannelWindow;
 import dev.oriel.testing.Sandbox;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -245,11 +243,16 @@ class ChannelTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aCallThatACloseOvertookCannotReachTheReopenedChannel(boolean broadcast) {
-        ChannelLayout layout = new ChannelLayout(SMALL_RING, 1, broadcast ? 3 : 0);
-        Supplier<ChannelWindow> opener = () -> new ChannelWindow(ranks.get(0), "ring", layout.bytes(), 0);
-        ChannelWindow closed = opener.get();
-        Ring.Writer writer = broadcast ? new BroadcastWriter(closed, layout) : new QueueWriter(closed, layout, 0);
-        Ring.Reader reader = broadcast ? new BroadcastReader(closed, layout, 1) : new QueueReader(closed, layout, 0);
+        ChannelLayout layout = new ChannelLayout(ChannelLayout.VERSION, SMALL_RING, 1, broadcast ? 3 : 0, 1);
+        Supplier<Attachment> opener = () -> ChannelWindow.open(ranks.get(0), "ring", layout.bytes(), 0, List.of())
+                .attachment();
+        Attachment closed = opener.get();
+        RingLayout ring = layout.ring(0);
+        Ring.Writer writer = broadcast ? new BroadcastWriter(closed, ring) : new QueueWriter(closed, ring, null);
+        Ring.Reader reader = broadcast
+                ? new BroadcastReader(closed, ring, layout.subscriberOffset(1))
+                : QueueReader.sole(closed, ring);
+        reader.resume();
         writer.reserve(8);
         Lifetime.Guard call = closed.lifetime().enter();
         closed.lifetime().close();
@@ -279,37 +282,17 @@ class ChannelTest {
         MemorySegment message = Arena.ofAuto().allocate(40);
         Duration brief = Duration.ofNanos(1_000);
         MessageHandler check = (_, buffer, index, _) -> Objects.checkIndex(buffer.getLong(index), 1);
-        MethodHandle counter = allocatedBytesOfThread();
-        long allocated = -1;
-        for (int round = 0; round < 100 && allocated != 0; round++) { // linking and compiling allocate
-            long before = (long) counter.invokeExact();
-            for (int i = 0; i < 200; i++) {
-                sender.send(1, message);
-                sender.claim(1, 24).putLong(0, 0);
-                sender.commit();
-                receiver.receive(check, 1);
-                for (int sent = 0; sent < 40 && sender.trySend(1, message, brief); ) {
-                    sent++; // until the ring is full, or has lapped the subscriber
-                }
-                receiver.poll(check, Integer.MAX_VALUE);
-                receiver.poll(check, 1, brief);
+        Allocation.assertNone(() -> {
+            sender.send(1, message);
+            sender.claim(1, 24).putLong(0, 0);
+            sender.commit();
+            receiver.receive(check, 1);
+            for (int sent = 0; sent < 40 && sender.trySend(1, message, brief); ) {
+                sent++; // until the ring is full, or has lapped the subscriber
             }
-            allocated = (long) counter.invokeExact() - before;
-        }
-        assertThat(allocated).isZero();
-    }
-
-    /** By name, since tests are compiled into a module that does not read {@code jdk.management}. */
-    private static MethodHandle allocatedBytesOfThread() throws ReflectiveOperationException {
-        Object threads = Class.forName("java.lang.management.ManagementFactory")
-                .getMethod("getThreadMXBean")
-                .invoke(null);
-        return MethodHandles.publicLookup()
-                .findVirtual(
-                        Class.forName("com.sun.management.ThreadMXBean"),
-                        "getCurrentThreadAllocatedBytes",
-                        MethodType.methodType(long.class))
-                .bindTo(threads);
+            receiver.poll(check, Integer.MAX_VALUE);
+            receiver.poll(check, 1, brief);
+        });
     }
 
     @ParameterizedTest

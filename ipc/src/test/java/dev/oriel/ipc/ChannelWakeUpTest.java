@@ -6,10 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.oriel.Communicator;
 import dev.oriel.JobOptions;
 import dev.oriel.WaitPolicy;
+import dev.oriel.internal.spi.Attachment;
 import dev.oriel.internal.spi.ChannelWindow;
+import dev.oriel.internal.sys.Memory;
+import dev.oriel.internal.wait.Wait;
+import dev.oriel.internal.wait.WaitKind;
 import dev.oriel.testing.Peer;
 import dev.oriel.testing.Sandbox;
 import dev.oriel.testing.Sleepers;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.Test;
 
@@ -51,19 +56,22 @@ class ChannelWakeUpTest {
         String job = Sandbox.newJobName();
         try (Peer peer = Peer.start()) {
             peer.run(() -> {
-                ChannelWindow window = new ChannelWindow(enter(job, 0), "bell", Long.BYTES, 0);
+                Attachment window = ChannelWindow.open(enter(job, 0), "bell", Long.BYTES, 0, List.of())
+                        .attachment();
+                long bell = window.memory().address();
                 long[] armedAt = {0};
                 BooleanSupplier hasArrived = () -> {
                     boolean seenArmed = armedAt[0] != 0;
-                    if (!seenArmed && window.getLongAcquire(0) != 0) {
+                    if (!seenArmed && Memory.getLongAcquire(bell) != 0) {
                         armedAt[0] = System.nanoTime();
                     }
                     return seenArmed && System.nanoTime() - armedAt[0] > 1_500;
                 };
                 for (int round = 0; round < 5_000; round++) { // until it is compiled, a look alone takes that long
-                    window.putLong(0, 0);
+                    Memory.putLong(bell, 0);
                     armedAt[0] = 0;
-                    assertThat(window.awaitNews(hasArrived, 0, new int[] {1}, ChannelWindow.FOREVER))
+                    assertThat(window.await(
+                                    WaitKind.RECEIVE, hasArrived, bell, Attachment.Awaited.NOBODY, Wait.FOREVER))
                             .isTrue();
                 }
             });

@@ -1,5 +1,6 @@
 package dev.oriel.testing;
 
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -33,6 +34,15 @@ public final class Sandbox {
     /** Returns a job name that this run has not used. */
     public static String newJobName() {
         return "test-" + NAMES.incrementAndGet();
+    }
+
+    /** Returns the memory that a job's files take. Their holes take none. */
+    public static long backedBytes(String job) throws IOException {
+        String folder = DIRECTORY.resolve(job + ".oriel").toString();
+        try (BufferedReader du =
+                new ProcessBuilder("du", "-sB1", folder).start().inputReader()) {
+            return Long.parseLong(du.readLine().split("\t", -1)[0]);
+        }
     }
 
     static Path newSocketPath() {

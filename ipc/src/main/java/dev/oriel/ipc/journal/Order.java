@@ -79,6 +79,10 @@ final class Order {
                 release(actor, round(event));
             }
             case PASSED -> acquire(actor, round(event));
+            case MESSAGE -> {
+                tell(actor);
+                hear(actor);
+            }
             default -> hear(actor);
         }
     }

@@ -12,11 +12,13 @@ import io.aeron.driver.ThreadingMode;
 import io.aeron.logbuffer.BufferClaim;
 import io.aeron.logbuffer.FragmentHandler;
 import io.aeron.logbuffer.Header;
+import java.util.List;
 import org.agrona.DirectBuffer;
 
 /**
  * The work of {@link Channels} on Aeron, in its fastest form: exclusive publications, claims, one image polled
- * directly, and spinning. Rank 0 embeds the media driver. Each rank publishes on the stream of its own number.
+ * directly, and spinning. Rank 0 embeds the media driver. Each rank publishes on the stream of its own number,
+ * and all the others subscribe to that of rank 0.
  */
 final class AeronIpc implements FragmentHandler {
     /** The driver must advance the publisher's limit once in half a term, and has no core to itself here. */
@@ -26,13 +28,17 @@ final class AeronIpc implements FragmentHandler {
     private final ExclusivePublication publication;
     private final Image image;
     private final BufferClaim claim = new BufferClaim();
+    /** Whether the ranks outnumber the CPUs, so that a waiting one has to yield. */
+    private final boolean crowded;
+
     private long sum;
 
     private AeronIpc(Rig rig) {
         this.rig = rig;
         String folder = "/dev/shm/aeron-" + rig.comm().jobName();
-        int cpu = Pinning.cpus().getFirst();
+        List<Integer> cpus = Pinning.cpus();
         Pinning.unpin(); // Aeron's threads would inherit the one CPU
+        crowded = rig.comm().size() > Pinning.cpus().size();
         if (rig.leads()) {
             MediaDriver driver = MediaDriver.launch(new MediaDriver.Context()
                     .aeronDirectoryName(folder)
@@ -48,12 +54,15 @@ final class AeronIpc implements FragmentHandler {
         rig.onClose(aeron::close);
         rig.onClose(() -> OneSided.sink = sum);
         publication = aeron.addExclusivePublication(CHANNEL, rig.comm().rank());
-        Subscription subscription = aeron.addSubscription(CHANNEL, rig.next());
+        Subscription subscription = aeron.addSubscription(CHANNEL, rig.leads() ? 1 : 0);
         for (long spins = 1; !subscription.isConnected(); spins++) {
             idle(spins);
         }
         image = subscription.imageAtIndex(0);
-        Pinning.pin(cpu);
+        rig.comm().barrier();
+        if (cpus.size() == 1) {
+            Pinning.pin(cpus.getFirst());
+        }
     }
 
     static Workload roundTrip(Rig rig) {
@@ -109,7 +118,11 @@ final class AeronIpc implements FragmentHandler {
 
     private void idle(long spins) {
         rig.checkPeers(spins);
-        Thread.onSpinWait();
+        if (crowded) {
+            Thread.yield();
+        } else {
+            Thread.onSpinWait();
+        }
     }
 
     @Override

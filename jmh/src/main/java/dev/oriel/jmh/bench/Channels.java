@@ -16,7 +16,7 @@ final class Channels implements MessageHandler {
 
     private long sum;
 
-    private Channels(Rig rig) {
+    Channels(Rig rig) {
         rig.onClose(() -> OneSided.sink = sum);
     }
 
@@ -39,15 +39,27 @@ final class Channels implements MessageHandler {
     }
 
     static Workload stream(Rig rig) {
+        return stream(rig, channel(0, 1));
+    }
+
+    static Workload fanOut(Rig rig) {
+        return stream(rig, Channel.fanOut("bench-fan-out", 0));
+    }
+
+    private static Workload stream(Rig rig, Channel channel) {
         if (rig.leads()) {
-            Sender sender = sender(rig);
+            Sender sender = channel.openSender(rig.comm());
+            rig.onClose(sender::close);
+            rig.comm().barrier(); // a subscriber gets only what is sent after it has come
             return steps -> {
                 for (int i = 0; i < steps; i++) {
                     send(sender, i);
                 }
             };
         }
-        Receiver receiver = receiver(rig);
+        Receiver receiver = channel.openReceiver(rig.comm());
+        rig.onClose(receiver::close);
+        rig.comm().barrier();
         MessageHandler handler = new Channels(rig);
         return steps -> {
             for (int left = steps; left > 0; ) {
@@ -72,7 +84,7 @@ final class Channels implements MessageHandler {
         return receiver;
     }
 
-    private static void send(Sender sender, long value) {
+    static void send(Sender sender, long value) {
         fill(sender.claim(TYPE, MESSAGE_BYTES), 0, value);
         sender.commit();
     }

@@ -156,16 +156,22 @@ final class Rows {
     /** Lambdas and not method references, which would load Aeron's classes in JVMs that do not have them. */
     @SuppressWarnings("UnnecessaryLambda")
     private void channels() {
-        Rival trip = new JvmRival(JvmRival.AERON, rig -> AeronIpc.roundTrip(rig), 1.0);
-        add("channel-trip", "channel round trip, 32 B", 0, ROUND_TRIP, Channels::roundTrip, trip);
-        Rival stream = new JvmRival(JvmRival.AERON, rig -> AeronIpc.stream(rig), 1.0);
-        add(
-                "channel-stream",
-                "channel stream, per 32 B message",
-                Channels.MESSAGE_BYTES,
-                PAIR,
-                Channels::stream,
-                stream);
+        Rival trip = new JvmRival(JvmRival.AERON, rig -> AeronIpc.roundTrip(rig), 0.8);
+        Rival line = new JvmRival("cache line", Hardware::lineRoundTrip, 1.5);
+        add("channel-trip", "channel round trip, 32 B", 0, ROUND_TRIP, Channels::roundTrip, trip, line);
+        Function<Rig, Workload> aeron = rig -> AeronIpc.stream(rig);
+        long bytes = Channels.MESSAGE_BYTES;
+        Rival stream = new JvmRival(JvmRival.AERON, aeron, 0.5);
+        add("channel-stream", "channel stream, per 32 B message", bytes, PAIR, Channels::stream, stream);
+        List<Rival> fanOut = List.of(new JvmRival(JvmRival.AERON, aeron, 1.0));
+        add("fan-out-1", "fan-out to one, per 32 B message", bytes, PAIR, Channels::fanOut, fanOut.getFirst());
+        String three = "fan-out to three, unpinned";
+        rows.add(new Row(Section.MAIN, "fan-out-3", three, "", bytes, CROWD, 4, Channels::fanOut, fanOut, null));
+
+        Rival plain = new JvmRival("plain channel", Channels::roundTrip, 1.3);
+        add("session-trip", "request and reply, 200 idle sessions", 0, ROUND_TRIP, Services::requestAndReply, plain);
+        Rival one = new JvmRival("1 absent sender", rig -> Services.emptyPoll(rig, 1), 2.0);
+        add("empty-poll", "empty poll, 254 absent senders", 0, SOLO, rig -> Services.emptyPoll(rig, 254), one);
     }
 
     private void halos() {

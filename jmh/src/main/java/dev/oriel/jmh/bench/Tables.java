@@ -81,25 +81,27 @@ final class Tables {
     }
 
     private static String percentiles(List<Result> results) {
-        Table table = new Table("Round trips, one by one", List.of("work", "by", "line", "p50", "p99", "p99.9"));
+        Table table = new Table(
+                "Round trips, one by one",
+                List.of("work", "JVM", "line", "p50", "p99", "p99.9", "peer", "its p99.9", "ratio"));
         for (Result result : results) {
-            String jvm = result.jvm().name().toLowerCase(Locale.ROOT);
-            addPercentiles(table, result.title(), "Oriel, " + jvm, result.oriel());
-            Versus versus = result.versus();
-            if (versus != null && result.jvm() == results.getFirst().jvm()) {
-                addPercentiles(table, result.title(), versus.peer(), versus.figure());
+            Figure ours = result.oriel();
+            Double tail = ours.p999Nanos();
+            if (tail != null) {
+                List<String> cells = new ArrayList<>(
+                        List.of(result.title(), result.jvm().name().toLowerCase(Locale.ROOT)));
+                Stream.of(ours.lineNanos(), ours.p50Nanos(), ours.p99Nanos(), tail)
+                        .forEach(nanos -> cells.add(cell(nanos, Units::time)));
+                Versus versus = result.versus();
+                Double theirs = versus == null ? null : versus.figure().p999Nanos();
+                cells.addAll(
+                        versus == null || theirs == null
+                                ? List.of("", "", "")
+                                : List.of(versus.peer(), Units.time(theirs), ratio(tail / theirs)));
+                table.add(cells);
             }
         }
         return table.render();
-    }
-
-    private static void addPercentiles(Table table, String work, String who, Figure figure) {
-        if (figure.p50Nanos() != null) {
-            Stream<String> times = Stream.of(
-                            figure.lineNanos(), figure.p50Nanos(), figure.p99Nanos(), figure.p999Nanos())
-                    .map(nanos -> cell(nanos, Units::time));
-            table.add(Stream.concat(Stream.of(work, who), times).toList());
-        }
     }
 
     /** A line for each series, and a column for each size or number of ranks. */

@@ -6,15 +6,21 @@ import dev.oriel.Group;
 import dev.oriel.LockType;
 import dev.oriel.Op;
 import dev.oriel.Window;
+import dev.oriel.ipc.Channel;
+import dev.oriel.ipc.Receiver;
+import dev.oriel.ipc.Sender;
 import dev.oriel.jmh.Workload;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.function.IntFunction;
+import org.agrona.concurrent.MessageHandler;
 
 /**
- * The past of an ordinary program: many operations, types, epochs and kinds of window and buffer, often enough for the
- * compiler to have profiled them all. Code that is fast only while it has seen a single case is slow after this.
+ * The past of an ordinary program: many operations, types, epochs and kinds of window, channel and buffer, often enough
+ * for the compiler to have profiled them all. Code that is fast only while it has seen a single case is slow after
+ * this.
  */
 final class Tour implements Workload {
     static final int STEPS = 6000;
@@ -32,7 +38,12 @@ final class Tour implements Workload {
     /** A window, and the displacement at which the other rank's memory starts in it. */
     private record Place(Window window, long base) {}
 
+    /** This rank's two ends of a pair of channels. */
+    private record Line(Sender out, Receiver in) {}
+
     private final int other;
+    private final List<Line> lines;
+    private final MessageHandler reader;
     private final Group group;
     private final List<Place> places;
     private final List<MemorySegment> buffers;
@@ -58,6 +69,21 @@ final class Tour implements Workload {
                 MemorySegment.ofArray(new double[BYTES / Double.BYTES]),
                 MemorySegment.ofArray(new int[BYTES / Integer.BYTES]),
                 MemorySegment.ofArray(new byte[BYTES]));
+        reader = new Channels(rig);
+        lines = List.of(
+                line(rig, from -> Channel.oneToOne("tour-one-" + from, from, 1 - from)),
+                line(rig, from -> Channel.oneToMany("tour-many-" + from, from)),
+                line(rig, from -> Channel.fanOut("tour-fan-" + from, from)));
+        comm.barrier();
+    }
+
+    private static Line line(Rig rig, IntFunction<Channel> from) {
+        Line line = new Line(
+                from.apply(rig.comm().rank()).openSender(rig.comm()),
+                from.apply(rig.next()).openReceiver(rig.comm()));
+        rig.onClose(line.out()::close);
+        rig.onClose(line.in()::close);
+        return line;
     }
 
     @Override
@@ -92,7 +118,15 @@ final class Tour implements Workload {
                     window.unlockAll();
                 }
             }
+            converse(lines.get(step % lines.size()), step);
             window.communicator().barrier();
+        }
+    }
+
+    private void converse(Line line, int step) {
+        for (MemorySegment buffer : buffers) {
+            line.out().send(1, buffer.asSlice(0, LENGTHS[step % LENGTHS.length]));
+            line.in().receive(reader, 1);
         }
     }
 

@@ -15,25 +15,37 @@ public final class Names {
 
     /** Returns the name if it is allowed. */
     public static String check(String kind, String name) {
-        byte[] bytes = name.getBytes(UTF_8);
-        boolean legal = bytes.length > 0
-                && bytes.length <= MAX_BYTES
-                && !name.equals(".")
-                && !name.equals("..")
-                && new String(bytes, UTF_8).equals(name);
-        StringBuilder shown = new StringBuilder();
-        for (int i = 0; i < name.length(); i++) {
-            char c = name.charAt(i);
-            legal &= c != '/' && !Character.isISOControl(c);
-            shown.append(Character.isISOControl(c) ? '?' : c);
-        }
-        if (!legal) {
+        if (!isText(name) || name.isEmpty() || name.equals(".") || name.equals("..") || name.contains("/")) {
             throw new RmaException(
                     ErrorClass.ARG,
-                    "\"" + shown + "\" is not a valid " + kind + " name: it must be 1 to " + MAX_BYTES
+                    shown(name) + " is not a valid " + kind + " name: it must be 1 to " + MAX_BYTES
                             + " bytes of UTF-8 with no '/' or control character, and not \".\" or \"..\"");
         }
         return name;
+    }
+
+    /** Returns the label if it is legal. No file is named after it, so it may be empty or hold a slash. */
+    public static String checkLabel(String label) {
+        if (!isText(label)) {
+            throw new RmaException(
+                    ErrorClass.ARG,
+                    shown(label) + " is not a valid label: it must be at most " + MAX_BYTES
+                            + " bytes of UTF-8 with no control character");
+        }
+        return label;
+    }
+
+    private static boolean isText(String text) {
+        byte[] bytes = text.getBytes(UTF_8);
+        boolean legal = bytes.length <= MAX_BYTES && new String(bytes, UTF_8).equals(text);
+        for (int i = 0; i < text.length(); i++) {
+            legal &= !Character.isISOControl(text.charAt(i));
+        }
+        return legal;
+    }
+
+    private static String shown(String text) {
+        return '"' + text.replaceAll("\\p{Cc}", "?") + '"';
     }
 
     /** Percent-encodes all but ASCII letters, digits and {@code . _ -}. */

@@ -14,6 +14,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.time.Duration;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,10 +26,11 @@ final class Admission implements Runnable {
     /** A process that was killed a moment ago still looks alive. */
     private static final Duration KILL_GRACE = Duration.ofMillis(250);
 
-    private final JobRequest request;
+    private JobRequest request;
     private final JobFolder folder;
     private final Deadline deadline;
     private @Nullable Deadline killGrace;
+    private int probe;
     private String obstacle = "";
     private boolean created;
     private @Nullable Job job;
@@ -63,6 +65,9 @@ final class Admission implements Runnable {
     /** Makes one try. */
     @Override
     public void run() {
+        if (request.entry() == Entry.OPEN_ANY) {
+            request = request.withRank(0); // unless the job turns out to be running
+        }
         RunningMarker marker = RunningMarker.of(folder);
         JobFile file = null;
         try {
@@ -106,7 +111,7 @@ final class Admission implements Runnable {
     private @Nullable JobFile create() {
         folder.deleteJob();
         int flags = (request.persistent() ? JobLayout.PERSISTENT : 0)
-                | (request.entry() == Entry.OPEN ? JobLayout.SERVICES : 0);
+                | (request.entry().waitsForOthers() ? 0 : JobLayout.SERVICES);
         try {
             JobFile.create(folder, request.size(), flags);
         } catch (RmaException e) {
@@ -135,11 +140,14 @@ final class Admission implements Runnable {
     }
 
     private boolean admitsToLiveJob(JobFile file) {
-        int rank = request.rank();
         if (file.version() != FileFormat.VERSION) {
             return refuseOlderRelease(file);
         }
         Liveness liveness = Liveness.forRank(file);
+        if (request.entry() == Entry.OPEN_ANY && file.size() == request.size() && !chooseRank(file, liveness)) {
+            return false;
+        }
+        int rank = request.rank();
         Fate fate = Fate.ABSENT;
         if (rank < file.size()) {
             liveness.correctByLock(rank);
@@ -154,11 +162,11 @@ final class Admission implements Runnable {
         // After a rank has left, only its launcher can tell its successor from the start of the next job.
         boolean replaces =
                 request.entry() == Entry.LAUNCHED && (fate.isDeath() || (fate == Fate.LEFT && folder.hasEnded(rank)));
-        if (!forming && !file.has(JobLayout.SERVICES) && request.entry() != Entry.OPEN && !taken && !replaces) {
+        if (!forming && !file.has(JobLayout.SERVICES) && request.entry().waitsForOthers() && !taken && !replaces) {
             return false;
         }
         if (taken || file.size() != request.size()) {
-            if (mayBeDying()) {
+            if (mayBeDying() && !(taken && haveAnswered(file, rank, rank + 1))) {
                 return false;
             }
             if (forming) {
@@ -171,6 +179,37 @@ final class Admission implements Runnable {
         }
         obstacle = "the last process of rank " + rank + " of " + request.job() + " to be gone";
         return !file.holdsLock(rank);
+    }
+
+    /** Takes the lowest rank of which no process is left. Returns false if one may be free soon. */
+    private boolean chooseRank(JobFile file, Liveness liveness) {
+        for (int rank = 0; rank < file.size(); rank++) {
+            if (!file.holdsLock(rank)) {
+                request = request.withRank(rank);
+                return true;
+            }
+        }
+        obstacle = "a rank of " + request.job() + " to be free";
+        for (int rank = 0; rank < file.size(); rank++) {
+            if (!liveness.isStaying(rank)) {
+                return false;
+            }
+        }
+        if (mayBeDying() && !haveAnswered(file, 0, file.size())) {
+            return false;
+        }
+        throw new RmaException(ErrorClass.RANK, "All " + file.size() + " ranks of " + request.job() + " are taken");
+    }
+
+    /**
+     * Returns whether these ranks have shown that they were running after this process came, so that it can be refused
+     * without waiting. A process that was killed before then runs no more code.
+     */
+    private boolean haveAnswered(JobFile file, int firstRank, int endRank) {
+        if (probe == 0) {
+            probe = Lifeline.probe(file);
+        }
+        return IntStream.range(firstRank, endRank).allMatch(rank -> Lifeline.hasAnswered(file, rank, probe));
     }
 
     /** Returns whether it is too early to refuse because of another process. */
@@ -202,7 +241,7 @@ final class Admission implements Runnable {
                     "Rank " + request.rank() + " wants " + request.job()
                             + " to be persistent, but it is running and was not created so");
         }
-        if (request.entry() != Entry.OPEN && onlyByOpen) {
+        if (request.entry().waitsForOthers() && onlyByOpen) {
             throw new RmaException(
                     ErrorClass.COMM,
                     "Cannot join " + request.job() + " as a new job: it exists. Enter it with Communicator.open, or"
@@ -215,6 +254,7 @@ final class Admission implements Runnable {
         int incarnation = file.incarnation(rank) % Integer.MAX_VALUE + 1;
 
         SharedFile.delete(folder.file(JobFolder.ENDED, Integer.toString(rank)));
+        file.labels().write(rank, incarnation, request.label());
         file.lock(rank);
         marker.set();
         Memory.clear(file.field(rank, JobLayout.PID_OFFSET), JobLayout.SLOT_LENGTH - JobLayout.PID_OFFSET);

@@ -92,6 +92,15 @@ public final class Failures {
                 Group.of(rank), "Rank " + rank + (died ? " has died, at the other end of " : " has left ") + channel);
     }
 
+    /** Describes a rank that cannot open a channel or a server again. */
+    public RankFailedException shutOut(Group ranks, String channel) {
+        return blame(ranks, "Nobody is at the other end of " + channel + ", and it has been removed");
+    }
+
+    public RankFailedException dismissed(int serverRank, String session) {
+        return blame(Group.of(serverRank), "The server has closed " + session);
+    }
+
     public RankFailedException sendersGone(Group senders, String channel) {
         return blame(senders, "No message will come: every sender has left " + channel);
     }

@@ -16,6 +16,8 @@ public enum Fate {
     CLOSED("has closed the %s"),
     /** It has opened the window anew, so the opening in question has ended. */
     REOPENED("has stopped and come back"),
+    /** It does not have the window open, and never can, since the window has lost its name. */
+    SHUT_OUT("does not have the window open, which has been removed"),
     LEFT("has left the job"),
     EXITED("has exited without closing its communicator"),
     DIED("has died"),

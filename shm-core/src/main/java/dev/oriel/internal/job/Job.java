@@ -79,7 +79,7 @@ public final class Job implements WaitScope, Lifetime.Owner {
             if (job.created && request.entry() == Entry.LAUNCHED) {
                 removeDeadJobs(request.folder());
             }
-            if (request.entry() != Entry.OPEN) {
+            if (request.entry().waitsForOthers()) {
                 JoinBarrier.await(job, request, deadline);
             }
             if (Trace.ON) {
@@ -133,6 +133,16 @@ public final class Job implements WaitScope, Lifetime.Owner {
 
     public Liveness liveness() {
         return liveness;
+    }
+
+    /** Returns a number that changes soon after any rank has gone. It spares a poll from asking about each. */
+    public int peerChanges() {
+        return lifeline.changes();
+    }
+
+    /** Returns a number that changes soon after any rank has died. */
+    public int peerDeaths() {
+        return lifeline.deaths();
     }
 
     public Failures failures() {

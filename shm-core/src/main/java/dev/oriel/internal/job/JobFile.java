@@ -78,7 +78,20 @@ public final class JobFile implements AutoCloseable {
     }
 
     public NameTable names() {
-        return new NameTable(descriptor, Memory.alignUp(JobLayout.fileLength(size), Memory.PAGE_BYTES));
+        return new NameTable(descriptor, Memory.alignUp(tailOffset() + LabelTable.length(size), Memory.PAGE_BYTES));
+    }
+
+    LabelTable labels() {
+        return new LabelTable(descriptor, tailOffset());
+    }
+
+    private long tailOffset() {
+        return Memory.alignUp(JobLayout.fileLength(size), Memory.PAGE_BYTES);
+    }
+
+    /** Returns the label of an incarnation. The answer holds if that is still the rank's latest afterwards. */
+    public String label(int rank, int incarnation) {
+        return labels().read(rank, incarnation);
     }
 
     int version() {

@@ -19,6 +19,7 @@ import dev.oriel.internal.wait.WaitRecord;
  * 144  int   the alarm, always 0: lifelines sleep on it, and the kernel wakes one at each death
  * 148  int   1 while there may be files that nobody holds any more
  * 152  int   1 while a rank on its way out waits for the others, to remove the files
+ * 156  int   the number of the latest probe: a question to all ranks whether they still run
  * 256  bits  the CPUs that any rank may use
  * 384  one slot per rank:
  *        0  int   robust futex word: a thread id (alive), OWNER_DIED (dead), or 0 (left, or never came)
@@ -31,10 +32,12 @@ import dev.oriel.internal.wait.WaitRecord;
  *       36  int   the incarnation whose end has been announced to all lifelines
  *       40  int   1 if its launcher has seen it end
  *       44  int   1 if it leaves the job without having closed everything
+ *       48  int   the latest probe that it has answered
  *       64  long[4]  its robust list, which only the kernel reads
  *      128  records of long waits     see WaitRecord
  * ...  the meeting place of the job's communicator  see MeetingLayout
- * ...  from the next page on, the windows' names    see NameTable
+ * ...  from the next page on, the ranks' labels     see LabelTable
+ * ...  the windows' names                           see NameTable
  * </pre>
  *
  * Besides, each process keeps a kernel lock on the byte of the file whose offset is its rank.
@@ -52,6 +55,7 @@ public final class JobLayout {
     public static final int ALARM_OFFSET = REFUSAL_OFFSET + Long.BYTES;
     public static final int SWEEP_DUE_OFFSET = ALARM_OFFSET + Integer.BYTES;
     public static final int LAST_OUT_OFFSET = SWEEP_DUE_OFFSET + Integer.BYTES;
+    public static final int PROBE_OFFSET = LAST_OUT_OFFSET + Integer.BYTES;
     public static final int CPUS_OFFSET = 2 * Memory.LINE_BYTES;
     public static final int CPUS_LENGTH = Memory.LINE_BYTES;
     public static final int SLOTS_OFFSET = CPUS_OFFSET + CPUS_LENGTH;
@@ -65,6 +69,7 @@ public final class JobLayout {
     public static final int ANNOUNCED_OFFSET = LEAVING_OFFSET + Integer.BYTES;
     public static final int ENDED_OFFSET = ANNOUNCED_OFFSET + Integer.BYTES;
     public static final int LEAVES_FILES_OFFSET = ENDED_OFFSET + Integer.BYTES;
+    public static final int ANSWER_OFFSET = LEAVES_FILES_OFFSET + Integer.BYTES;
     public static final int ROBUST_LIST_OFFSET = Memory.LINE_BYTES / 2;
     public static final int WAITS_OFFSET = Memory.LINE_BYTES;
 

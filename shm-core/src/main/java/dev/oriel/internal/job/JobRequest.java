@@ -3,9 +3,20 @@ package dev.oriel.internal.job;
 import dev.oriel.internal.wait.Backoff;
 import java.time.Duration;
 
-/** What a process asks for when it enters a job. */
+/**
+ * What a process asks for when it enters a job.
+ *
+ * @param rank ignored if the entry is {@code OPEN_ANY}
+ */
 public record JobRequest(
-        JobFolder folder, int rank, int size, Entry entry, boolean persistent, Duration timeout, Backoff backoff) {
+        JobFolder folder,
+        int rank,
+        int size,
+        Entry entry,
+        boolean persistent,
+        Duration timeout,
+        Backoff backoff,
+        String label) {
     /** How to enter. */
     public enum Entry {
         /** Form a new job with all the other ranks. */
@@ -13,11 +24,21 @@ public record JobRequest(
         /** As {@code JOIN}, but a rank that a launcher has restarted takes its dead predecessor's place. */
         LAUNCHED,
         /** Create or enter the job, and wait for nobody. */
-        OPEN
+        OPEN,
+        /** As {@code OPEN}, with the lowest rank that is free. */
+        OPEN_ANY;
+
+        boolean waitsForOthers() {
+            return this == JOIN || this == LAUNCHED;
+        }
     }
 
     public JobRequest {
         JobFile.checkRank(rank, size);
+    }
+
+    JobRequest withRank(int chosen) {
+        return new JobRequest(folder, chosen, size, entry, persistent, timeout, backoff, label);
     }
 
     String job() {

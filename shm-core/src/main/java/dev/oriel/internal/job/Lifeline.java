@@ -46,9 +46,15 @@ final class Lifeline implements Runnable {
     private volatile int threadId;
     private volatile boolean cut;
     private volatile boolean abortsItself;
+    // Written by the thread alone.
+    private volatile int changes;
+    private volatile int deaths;
 
     // Used by the thread alone.
     private final long[] statusesSeen;
+    /** As those, but from when this rank came: earlier deaths are no news to its program. */
+    private final long[] statusesCounted;
+
     private long lastDeparture;
     private long lastTick;
     private int lastChecked;
@@ -59,6 +65,7 @@ final class Lifeline implements Runnable {
         this.housekeeping = housekeeping;
         alarm = file.field(JobLayout.ALARM_OFFSET);
         statusesSeen = new long[file.size()];
+        statusesCounted = new long[file.size()];
         lastChecked = job.rank();
         thread = Thread.ofPlatform()
                 .name("oriel-lifeline")
@@ -101,6 +108,9 @@ final class Lifeline implements Runnable {
             }
             // By this thread: another could store it after the kernel had buried this one and found nothing.
             file.setStatus(job.rank(), job.incarnation(), threadId);
+            for (int rank = 0; rank < statusesCounted.length; rank++) {
+                statusesCounted[rank] = file.status(rank);
+            }
         } finally {
             attached.countDown();
         }
@@ -118,6 +128,8 @@ final class Lifeline implements Runnable {
 
     private void watch() {
         haltIfAborted();
+        int probe = Memory.getIntVolatile(file.field(JobLayout.PROBE_OFFSET));
+        Memory.putIntRelease(file.field(job.rank(), JobLayout.ANSWER_OFFSET), probe); // acquired in hasAnswered
         long now = System.nanoTime();
         if (now - lastTick >= TICK_NANOS) {
             lastTick = now;
@@ -160,8 +172,42 @@ final class Lifeline implements Runnable {
                 announceIfUntidy(rank, JobFile.incarnationIn(status));
                 statusesSeen[rank] = status;
             }
+            if (status != statusesCounted[rank]) {
+                any |= count(rank, statusesCounted[rank], status);
+                statusesCounted[rank] = status;
+            }
         }
         return any;
+    }
+
+    /** Returns whether the change is a death. An incarnation that was replaced before this thread looked may be one. */
+    @SuppressWarnings("NonAtomicVolatileUpdate")
+    private boolean count(int rank, long before, long now) {
+        int incarnation = JobFile.incarnationIn(now);
+        boolean replaced = incarnation - JobFile.incarnationIn(before) > (JobFile.showsLife(before) ? 0 : 1);
+        boolean death = replaced || job.liveness().of(rank, incarnation).isDeath();
+        changes++;
+        deaths += death ? 1 : 0;
+        return death;
+    }
+
+    int changes() {
+        return changes;
+    }
+
+    int deaths() {
+        return deaths;
+    }
+
+    /** Asks all ranks to show that they still run, and returns the number of the question. */
+    static int probe(JobFile file) {
+        int probe = Memory.getAndAddInt(file.field(JobLayout.PROBE_OFFSET), 1) + 1;
+        Futex.wakeAll(file.field(JobLayout.ALARM_OFFSET));
+        return probe;
+    }
+
+    static boolean hasAnswered(JobFile file, int rank, int probe) {
+        return Memory.getIntVolatile(file.field(rank, JobLayout.ANSWER_OFFSET)) - probe >= 0;
     }
 
     /** If the announcer dies half way, the kernel wakes another lifeline for that death, and so all hear of both. */

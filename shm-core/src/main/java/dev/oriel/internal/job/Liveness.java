@@ -20,6 +20,7 @@ import dev.oriel.internal.sys.Memory;
  * </pre>
  *
  * A communicator and a window's epochs add REPAIRING and OUT_OF_STEP, which a repair turns back into ALIVE.
+ * In a window that has been removed, a peer that has yet to open it is SHUT_OUT.
  *
  * <p>Only the kernel declares a death, and it does so twice. It marks the rank's robust word as soon as the process is
  * doomed. That ends waits, but a system call of the dying process may still write afterwards. It drops the lock on the
@@ -80,11 +81,16 @@ public final class Liveness {
      * Returns the fate of an incarnation in a window. One that has not opened it yet is alive there, since it may.
      *
      * @param openingAddress where the rank's {@link Opening} word lies
+     * @param removed whether the window had lost its name before this call, so that nobody can open it any more
      */
-    public Fate inWindow(int rank, int incarnation, long openingAddress) {
+    public Fate inWindow(int rank, int incarnation, long openingAddress, boolean removed) {
         Fate inJob = of(rank, incarnation);
         long opening = Memory.getLongVolatile(openingAddress); // last: a rank closes its windows before it leaves
-        return Opening.incarnation(opening) == incarnation ? withOpening(inJob, opening) : inJob;
+        if (incarnation != 0 && Opening.incarnation(opening) == incarnation) {
+            return withOpening(inJob, opening);
+        }
+        // An absent rank may have come and opened it since the caller looked.
+        return removed && inJob.mayCall() && !ofOpening(rank, opening).mayWrite() ? Fate.SHUT_OUT : inJob;
     }
 
     /** Returns the fate of the opening that a rank's {@link Opening} word shows. */

@@ -59,6 +59,11 @@ public final class SharedFile implements AutoCloseable {
         return descriptor.path();
     }
 
+    /** Returns whether the file still has a name. */
+    public boolean isLinked() {
+        return descriptor.isLinked();
+    }
+
     public long size() {
         return descriptor.size();
     }

@@ -8,6 +8,7 @@ import dev.oriel.internal.sys.Memory;
  * <pre>
  *   0  int   bell of those who wait in a fence
  *   8  long  how often any rank's fences have been marked as failed   see EpochFailures
+ *  16  int   1 once the window has lost its name     see NamedWindows
  * 128  bits  the lanes that have ever been used      see AtomicGate
  * 256  GATES gates, a line each                      see AtomicGate
  * ...  one block per rank:
@@ -29,6 +30,7 @@ import dev.oriel.internal.sys.Memory;
 public final class ControlLayout {
     public static final int FENCE_BELL_OFFSET = 0;
     public static final int FENCE_FAILURES_OFFSET = Long.BYTES;
+    public static final int REMOVED_OFFSET = FENCE_FAILURES_OFFSET + Long.BYTES;
     public static final int USED_LANES_OFFSET = Memory.LINE_BYTES;
     public static final int GATES_OFFSET = 2 * Memory.LINE_BYTES;
     public static final int GATES = 32;

@@ -4,7 +4,6 @@ import dev.oriel.Comparison;
 import dev.oriel.internal.job.Fate;
 import dev.oriel.internal.sys.Memory;
 import dev.oriel.internal.wait.Bell;
-import dev.oriel.internal.wait.Deadline;
 import dev.oriel.internal.wait.Wait;
 import dev.oriel.internal.wait.WaitKind;
 
@@ -24,7 +23,7 @@ public final class Signals {
         openers = scope.openers();
     }
 
-    private long bell(int target) {
+    public long bell(int target) {
         return openers.field(target, ControlLayout.SIGNAL_BELL_OFFSET);
     }
 
@@ -33,7 +32,7 @@ public final class Signals {
         Bell.wake(bell(target));
     }
 
-    /** Returns the word once it meets the comparison. */
+    /** Returns the word once it meets the comparison, or as it is when the time has passed. */
     public long await(long address, int target, Comparison comparison, long value, int source, long timeoutNanos) {
         long word = Memory.getLongVolatile(address);
         if (meets(word, comparison, value)) {
@@ -56,13 +55,13 @@ public final class Signals {
                 } else if (!fate.mayCall()) {
                     throw scope.job().failures().noSignal(source, fate);
                 } else if (reviews && wait.isExpired()) {
-                    throw Deadline.timeout(timeoutNanos, "a signal " + comparison + " " + value + "; it is " + word);
+                    return word;
                 }
             }
         }
     }
 
-    private static boolean meets(long word, Comparison comparison, long value) {
+    public static boolean meets(long word, Comparison comparison, long value) {
         return switch (comparison) {
             case EQ -> word == value;
             case NE -> word != value;

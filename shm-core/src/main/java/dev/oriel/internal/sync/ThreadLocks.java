@@ -143,13 +143,17 @@ public final class ThreadLocks {
         return readHolds.isAnyCounted();
     }
 
-    public void recover(long lock, int target) {
+    public boolean recover(long lock, int target, long timeoutNanos) {
         if (isWriter(lock)) {
             throw new IllegalMonitorStateException("This thread holds the write lock already");
         }
         checkNotReading(lock);
-        Outcome outcome = locks.acquire(lock, WaitKind.RECOVER, target, Wait.FOREVER, true);
+        Outcome outcome = locks.acquire(lock, WaitKind.RECOVER, target, timeoutNanos, true);
+        if (outcome == Outcome.TIMED_OUT) {
+            return false;
+        }
         own(lock, outcome == Outcome.RECOVERED ? TORN | 1 : 1);
+        return true;
     }
 
     private void checkNotReading(long lock) {

@@ -57,7 +57,12 @@ public final class WindowOpeners {
 
     /** Returns the fate of an incarnation in this window, whether or not it has opened it. */
     public Fate of(int rank, int incarnation) {
-        return liveness.inWindow(jobRanks[rank], incarnation, field(rank, ControlLayout.OPENING_OFFSET));
+        return liveness.inWindow(jobRanks[rank], incarnation, field(rank, ControlLayout.OPENING_OFFSET), isRemoved());
+    }
+
+    /** Returns whether the window has lost its name. */
+    public boolean isRemoved() {
+        return Memory.getIntVolatile(field(ControlLayout.REMOVED_OFFSET)) != 0;
     }
 
     /** Returns the fate of a {@link Holder}. Garbage names no opening, so that has ended. */

@@ -59,8 +59,12 @@ public final class Linux {
      * caller. This does not, so it serves waits, and works when the heap is full.
      */
     static long callWithoutErrno(Syscall call, long a, long b, long c, long d) {
+        return callWithoutErrno(call, a, b, c, d, 0);
+    }
+
+    static long callWithoutErrno(Syscall call, long a, long b, long c, long d, long e) {
         try {
-            return (long) SYSCALL_WITHOUT_ERRNO.invokeExact((long) call.number(), a, b, c, d, 0L, 0L);
+            return (long) SYSCALL_WITHOUT_ERRNO.invokeExact((long) call.number(), a, b, c, d, e, 0L);
         } catch (RuntimeException | Error unchecked) {
             throw unchecked;
         } catch (Throwable impossible) {

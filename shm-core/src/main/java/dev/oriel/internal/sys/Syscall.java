@@ -9,6 +9,7 @@ public enum Syscall {
     FLOCK(73, 32),
     FTRUNCATE(77, 46),
     FUTEX(202, 98),
+    FUTEX_WAITV(449, 449),
     GETEUID(107, 175),
     GETPPID(110, 173),
     GETTID(186, 178),

@@ -2,6 +2,7 @@ package dev.oriel.internal.wait;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -24,8 +25,15 @@ public final class Deadline {
         return Math.max(0, TimeUnit.NANOSECONDS.convert(timeout));
     }
 
+    /** Returns what is left of a time-out that began at that {@link System#nanoTime}. */
+    public static long remaining(long startNanos, long timeoutNanos) {
+        return timeoutNanos == Wait.FOREVER
+                ? Wait.FOREVER
+                : Math.max(0, timeoutNanos - (System.nanoTime() - startNanos));
+    }
+
     public long remainingNanos() {
-        return Math.max(0, nanos(limit) - (System.nanoTime() - startNanos));
+        return remaining(startNanos, nanos(limit));
     }
 
     /** Pauses before the next try, or throws if there is to be none. */
@@ -53,7 +61,7 @@ public final class Deadline {
     }
 
     public static RmaException timeout(long nanos, String awaited) {
-        return new RmaException(
-                ErrorClass.TIMEOUT, "Timed out after " + nanos / 1_000_000 + " ms of waiting for " + awaited);
+        String millis = BigDecimal.valueOf(nanos, 6).stripTrailingZeros().toPlainString();
+        return new RmaException(ErrorClass.TIMEOUT, "Timed out after " + millis + " ms of waiting for " + awaited);
     }
 }

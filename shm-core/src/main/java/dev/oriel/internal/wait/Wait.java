@@ -77,6 +77,7 @@ public final class Wait implements AutoCloseable {
     private WaitKind kind = WaitKind.JOIN;
     private int target;
     private long bell;
+    private @Nullable BellSet otherBells;
     private long timeoutNanos;
     private boolean interruptible;
     private long spins;
@@ -136,6 +137,12 @@ public final class Wait implements AutoCloseable {
         return this;
     }
 
+    /** Has the waiter sleep on these bells too. */
+    public Wait alsoOn(BellSet bells) {
+        otherBells = bells;
+        return this;
+    }
+
     public Wait within(long nanos) {
         timeoutNanos = nanos;
         return this;
@@ -181,20 +188,31 @@ public final class Wait implements AutoCloseable {
             park();
         } else if (armed) {
             armed = false;
-            long remaining = remainingNanos();
-            Futex.await(
-                    bell,
-                    armedWord,
-                    remaining >= SLICE_NANOS ? SLICE : remaining >= SHORT_SLICE_NANOS ? SHORT_SLICE : LEAST_SLICE);
+            sleep();
             slept = true;
         } else {
             enlist();
             armedWord = Bell.arm(bell);
+            if (otherBells != null && otherBells.canSleep()) {
+                otherBells.arm();
+            }
             armed = true;
             return review(true);
         }
         scope().checkOpen();
         return !slept && review(alerted); // after a sleep, the next arming reviews
+    }
+
+    private void sleep() {
+        long remaining = remainingNanos();
+        if (otherBells != null && otherBells.canSleep()) {
+            otherBells.sleep(bell, armedWord, Math.min(remaining, Futex.nanosOf(SLICE)));
+        } else if (remaining >= SLICE_NANOS && otherBells == null) {
+            Futex.await(bell, armedWord, SLICE);
+        } else {
+            boolean recent = otherBells != null && waitedNanos < SHORT_SLICE_NANOS;
+            Futex.await(bell, armedWord, remaining < SHORT_SLICE_NANOS || recent ? LEAST_SLICE : SHORT_SLICE);
+        }
     }
 
     /** A futex would hold a virtual thread's carrier. */
@@ -225,9 +243,10 @@ public final class Wait implements AutoCloseable {
         return true;
     }
 
+    /** A wait on several bells may be on any scope. */
     @SuppressWarnings("ReferenceEquality")
     boolean isOn(WaitScope other) {
-        return scope == other;
+        return scope == other || otherBells != null;
     }
 
     /** Ends the sleep, from another thread, and has the waiter review. */
@@ -331,6 +350,7 @@ public final class Wait implements AutoCloseable {
         }
         scope = null;
         idler = null;
+        otherBells = null;
         reviewed = false;
         if (interruptDeferred) {
             interruptDeferred = false;

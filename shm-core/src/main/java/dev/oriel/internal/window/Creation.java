@@ -97,7 +97,7 @@ final class Creation {
         Job job = members.job();
         pin = heap.pin(exposed);
         if (pin != null) {
-            return new Source(WindowMemory.nameOf(job.heapFile(job.rank(), job.incarnation())), pin.offset());
+            return new Source(WindowMemory.nameOf(job.heapFile(job.rank(), job.incarnation())), 0, pin.offset());
         }
         for (WindowEngine other : job.lifetime().ownersBelow(WindowEngine.class)) {
             Source source = other.memory().sourceOf(exposed);

@@ -25,6 +25,11 @@ record CreationRequest(
     private static final int MAX_LENGTH = 512;
 
     static CreationRequest of(Job job, long bytes, int dispUnit, WindowSpec spec, @Nullable Source source) {
+        check(bytes, dispUnit);
+        return new CreationRequest(bytes, dispUnit, spec, source, job.newId());
+    }
+
+    static void check(long bytes, int dispUnit) {
         if (bytes < 0) {
             throw new RmaException(ErrorClass.SIZE, "A window's part cannot have " + bytes + " bytes: the least is 0");
         }
@@ -32,7 +37,6 @@ record CreationRequest(
             throw new RmaException(
                     ErrorClass.DISP, "The displacement unit is " + dispUnit + ", but must be at least 1");
         }
-        return new CreationRequest(bytes, dispUnit, spec, source, job.newId());
     }
 
     /** Returns all ranks' requests. */
@@ -43,7 +47,8 @@ record CreationRequest(
                 .put(flag(spec.prefault()))
                 .put(flag(spec.hugePages()))
                 .put(flag(spec.unifiedOnly()));
-        putText(out, source == null ? "" : source.fileName()).putLong(source == null ? 0 : source.offset());
+        Source sent = source == null ? new Source("", 0, 0) : source;
+        putText(out, sent.fileName()).putLong(sent.windowId()).putLong(sent.offset());
         // The round that can be interrupted carries nothing, so a repeated call never builds on an earlier request.
         meeting.meet(call.signature(), 0, Round.FIRST);
         meeting.meet(call.signature(), 0, id, MemorySegment.ofArray(out.array()), 0, MAX_LENGTH, Round.LATER);
@@ -59,7 +64,7 @@ record CreationRequest(
         int dispUnit = in.getInt();
         WindowSpec spec = new WindowSpec(
                 text(in), in.getLong(), in.get() != 0, in.getLong(), in.get() != 0, in.get() != 0, in.get() != 0);
-        Source source = new Source(text(in), in.getLong());
+        Source source = new Source(text(in), in.getLong(), in.getLong());
         return new CreationRequest(bytes, dispUnit, spec, source.fileName().isEmpty() ? null : source, id);
     }
 

@@ -14,10 +14,15 @@ import dev.oriel.internal.memory.Lifetime;
 import dev.oriel.internal.memory.Lifetime.Guard;
 import dev.oriel.internal.memory.Mapping;
 import dev.oriel.internal.memory.SharedFile;
+import dev.oriel.internal.sync.ControlLayout;
+import dev.oriel.internal.sys.Descriptor;
 import dev.oriel.internal.wait.Deadline;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,28 +31,51 @@ import org.jspecify.annotations.Nullable;
  * have to understand.
  *
  * <p>A name means the window that was opened under it, or else the latest that the whole job has allocated under it.
+ *
+ * <p>A removal first sets a flag in the window, which its holders see, and then takes the name and the file away. If
+ * the remover dies in between, the next to look for the name finishes the work.
  */
 final class NamedWindows {
     private final Membership members;
     private final Job job;
-    private final CreationRequest request;
-    private final boolean wantsAgreedAddress;
+    private final NamedRequest request;
     private final Heap heap;
     private @Nullable Lifetime lifetime;
     private @Nullable WindowEngine window;
+    private @Nullable SharedFile opened;
 
-    NamedWindows(Membership members, CreationRequest request, boolean wantsAgreedAddress, Heap heap) {
+    NamedWindows(Membership members, NamedRequest request, Heap heap) {
+        CreationRequest.check(request.bytes(), request.dispUnit());
+        checkWholeJob(members);
         this.members = members;
         this.request = request;
-        this.wantsAgreedAddress = wantsAgreedAddress;
         this.heap = heap;
         job = members.job();
     }
 
-    WindowEngine open() {
+    private static void checkWholeJob(Membership members) {
         if (!members.isWholeJob()) {
-            throw new RmaException(ErrorClass.COMM, "Window.open needs the job's own communicator, not a derived one");
+            throw new RmaException(ErrorClass.COMM, "A name needs the job's own communicator, not a derived one");
         }
+    }
+
+    /** Returns the window's file, and begins no opening. */
+    SharedFile openFile() {
+        try {
+            job.underDirectoryLock(() -> {
+                opened = SharedFile.open(findOrCreate());
+                admit(opened);
+            });
+        } catch (RuntimeException | Error e) {
+            if (opened != null) {
+                opened.close();
+            }
+            throw e;
+        }
+        return Objects.requireNonNull(opened);
+    }
+
+    WindowEngine open() {
         Deadline deadline = job.newDeadline();
         while (true) {
             try {
@@ -66,14 +94,27 @@ final class NamedWindows {
     }
 
     private void tryOpen() {
-        Path path = findHeld();
+        try (SharedFile file = SharedFile.open(findOrCreate())) {
+            attach(file, admit(file));
+        }
+    }
+
+    private Path findOrCreate() {
+        Path path = findHeld(job, request.spec().name());
         if (path == null) {
             path = namedFile(job.folder(), request.spec().name());
             create(path);
         }
-        try (SharedFile file = SharedFile.open(path)) {
-            attach(file);
-        }
+        return path;
+    }
+
+    /** Checks that the file is the window that was asked for, and readies it for this rank. */
+    private WindowHeader admit(SharedFile file) {
+        WindowHeader header = WindowHeader.read(file);
+        checkAgreement(header.checkRanks(file, job.size()));
+        request.reserveNeeded(file, header);
+        job.file().names().add(header.name(), header.id());
+        return header;
     }
 
     private static Path namedFile(JobFolder folder, String name) {
@@ -90,9 +131,8 @@ final class NamedWindows {
         return id == 0 ? null : folder.file(JobFolder.WINDOW, id);
     }
 
-    /** As {@link #find}, and removes on the way what no sweep has yet, though its last holder is gone. */
-    private @Nullable Path findHeld() {
-        String name = request.spec().name();
+    /** As {@link #find}, and removes on the way what is half removed, or has lost its last holder. */
+    private static @Nullable Path findHeld(Job job, String name) {
         Path path;
         do {
             path = find(job.folder(), job.file(), name);
@@ -103,27 +143,80 @@ final class NamedWindows {
                                 + " something other than Oriel. Ranks may still have the window open, so its name"
                                 + " cannot be used until all ranks of the job have stopped");
             }
-        } while (path != null && !path.equals(namedFile(job.folder(), name)) && Sweeper.removeIfDeserted(job, path));
+        } while (path != null
+                && (finishRemoval(job, path)
+                        || (!path.equals(namedFile(job.folder(), name)) && Sweeper.removeIfDeserted(job, path))));
         return path;
     }
 
-    /** Removes a window's name and then its file, so that a death in between is not taken for a deletion. */
+    private static boolean finishRemoval(Job job, Path path) {
+        try (SharedFile file = SharedFile.open(path)) {
+            WindowHeader header = WindowHeader.read(file);
+            boolean flagged = isFlagged(file, header);
+            if (flagged) {
+                remove(job, header, path);
+            }
+            return flagged;
+        }
+    }
+
+    /** Returns whether the removal of the window in a file has begun. */
+    static boolean isFlagged(SharedFile file, WindowHeader header) {
+        return file.read(flagOffset(header), Integer.BYTES).getInt(0) != 0;
+    }
+
+    private static long flagOffset(WindowHeader header) {
+        return WindowLayout.controlOffset(header.size()) + ControlLayout.REMOVED_OFFSET;
+    }
+
+    /** Removes the window that a name stands for, and returns whether there was one. */
+    static boolean remove(Membership members, String name) {
+        checkWholeJob(members);
+        Job job = members.job();
+        AtomicBoolean found = new AtomicBoolean();
+        job.underDirectoryLock(() -> {
+            Path path = findHeld(job, name);
+            if (path != null) {
+                try (SharedFile file = SharedFile.open(path)) {
+                    remove(job, WindowHeader.read(file), path);
+                }
+                found.set(true);
+            }
+        });
+        return found.get();
+    }
+
+    /**
+     * Removes a window's name and then its file, so that a death in between is not taken for a deletion. It leaves a
+     * later window of the same name alone. The caller holds the directory lock.
+     */
     static void remove(Job job, WindowHeader header, Path path) {
-        job.file().names().remove(header.name(), header.id());
-        SharedFile.delete(path);
+        try (SharedFile file = SharedFile.openIfPresent(path, Descriptor.Mode.WRITE)) {
+            boolean isThere = file != null && WindowHeader.read(file).id() == header.id();
+            if (file != null && isThere) {
+                file.write(flagOffset(header), ByteBuffer.wrap(new byte[] {1}));
+            }
+            job.file().names().remove(header.name(), header.id());
+            if (isThere) {
+                SharedFile.delete(path);
+            }
+        }
     }
 
     private void create(Path path) {
-        long[] shares = new long[members.size()];
+        long[] shares = request.shares(members.size());
         int[] units = new int[members.size()];
-        Arrays.fill(shares, request.bytes());
         Arrays.fill(units, request.dispUnit());
-        WindowHeader header = WindowHeader.plan(Flavor.NAMED, request.id(), request.spec(), members, shares, units);
+        WindowHeader header = WindowHeader.plan(Flavor.NAMED, job.newId(), request.spec(), members, shares, units);
         try (SharedFile draft = job.folder().createDraft()) {
             try {
-                header.at(wantsAgreedAddress ? freeAddress(draft, header) : 0).write(draft);
-                long data = header.parts().getFirst().offset();
-                draft.reserve(data, header.length() - data);
+                header.named(request.isSparse(), request.atAgreedAddress() ? freeAddress(draft, header) : 0)
+                        .write(draft);
+                if (request.isSparse()) {
+                    request.reserveNeeded(draft, header);
+                } else {
+                    draft.reserve(header.dataOffset(), header.length() - header.dataOffset());
+                }
                 job.folder().publish(draft, path);
             } finally {
                 draft.delete();
@@ -143,9 +236,7 @@ final class NamedWindows {
         return 0;
     }
 
-    private void attach(SharedFile file) {
-        WindowHeader header = WindowHeader.read(file);
-        checkAgreement(header.checkRanks(file, job.size()));
+    private void attach(SharedFile file, WindowHeader header) {
         try (Mapping control = file.map(0, WindowLayout.controlEnd(header.size()), 1)) {
             Fate own = header.openers(job.liveness(), control).ofOpening(members.rank());
             if (own == Fate.CLOSING) {
@@ -154,17 +245,16 @@ final class NamedWindows {
                 throw new RmaException(ErrorClass.WIN, "This rank has the window open already");
             }
         }
-        job.file().names().add(header.name(), header.id());
-        Lifetime opened = members.lifetime().child(ErrorClass.WIN, "window");
-        lifetime = opened;
-        Guard guard = opened.enter();
+        Lifetime opening = members.lifetime().child(ErrorClass.WIN, "window");
+        lifetime = opening;
+        Guard guard = opening.enter();
         try {
-            Mapping agreed = wantsAgreedAddress && header.address() != 0
+            Mapping agreed = request.atAgreedAddress() && header.address() != 0
                     ? file.mapAt(header.address(), header.length(), true)
                     : null;
             WindowMemory memory = new WindowMemory(
-                    header, file, opened, agreed == null ? null : opened.adopt(agreed), members.rank());
-            window = new WindowEngine(members, opened, memory, request.spec(), WindowEngine.Kind.REOPENABLE, heap)
+                    header, file, opening, agreed == null ? null : opening.adopt(agreed), members.rank());
+            window = new WindowEngine(members, opening, memory, request.spec(), WindowEngine.Kind.REOPENABLE, heap)
                     .open();
         } finally {
             guard.release();
@@ -185,7 +275,20 @@ final class NamedWindows {
                 "schema",
                 header.schema(),
                 request.spec().schema());
-        checkSame(header, ErrorClass.SIZE, "bytes per rank", part.bytes(), request.bytes());
+        if (header.sparse() != request.isSparse()) {
+            throw new RmaException(
+                    ErrorClass.INFO, "The name \"" + header.name() + "\" stands for a channel or a server");
+        }
+        long[] shares = request.shares(members.size());
+        if (header.flavor() != Flavor.NAMED && !request.single()) { // the ranks may have allocated unequal parts
+            checkSame(header, ErrorClass.SIZE, "bytes per rank", part.bytes(), request.bytes());
+        } else {
+            for (int rank = 0; rank < shares.length; rank++) {
+                String what = rank == 0 && !request.single() ? "bytes per rank" : "bytes at rank " + rank + ":";
+                checkSame(
+                        header, ErrorClass.SIZE, what, header.parts().get(rank).bytes(), shares[rank]);
+            }
+        }
         checkSame(header, ErrorClass.DISP, "displacement unit", part.dispUnit(), request.dispUnit());
     }
 

@@ -7,6 +7,7 @@ import dev.oriel.internal.sync.Locks.Outcome;
 import dev.oriel.internal.sync.WindowScope;
 import dev.oriel.internal.trace.Trace;
 import dev.oriel.internal.trace.TraceEvent;
+import dev.oriel.internal.wait.Deadline;
 import dev.oriel.internal.wait.Wait;
 import dev.oriel.internal.wait.WaitKind;
 import java.lang.invoke.VarHandle;
@@ -49,13 +50,18 @@ public final class PassiveTarget {
         return true;
     }
 
-    public void recover(int target) {
+    public boolean recover(int target, long timeoutNanos) {
         Part part = lockable(target);
-        boolean wasAbandoned = acquire(part, WaitKind.RECOVER, Wait.FOREVER) == Outcome.RECOVERED;
+        Outcome outcome = acquire(part, WaitKind.RECOVER, timeoutNanos);
+        if (outcome == Outcome.TIMED_OUT) {
+            return false;
+        }
+        boolean wasAbandoned = outcome == Outcome.RECOVERED;
         if (wasAbandoned) { // the last holder may not have marked its update, and the owner may never hear of this
             part.markDirty(0, part.bytes);
         }
         opened(part, wasAbandoned ? Part.RECOVERING : Part.EXCLUSIVE);
+        return true;
     }
 
     private Outcome acquire(Part part, WaitKind kind, long timeoutNanos) {
@@ -145,35 +151,43 @@ public final class PassiveTarget {
         }
     }
 
-    public void lockAll() {
+    public boolean lockAll(long timeoutNanos) {
         Part own = lockable(rank);
         epochs.checkNoLock("lockAll");
         try {
-            shareAll();
+            if (!shareAll(timeoutNanos)) {
+                return false;
+            }
         } catch (RuntimeException | Error e) {
             releaseAll();
             throw e;
         }
         opened(own, Part.SHARED);
         epochs.lockAll();
+        return true;
     }
 
     /**
      * The holder of one lock may be waiting for another that this call has taken. So if a lock is slow to come, it
      * gives up the others and waits for that one alone. Each time it is more patient, so that it cannot starve.
      */
-    private void shareAll() {
-        long deadline = HOLD_AND_WAIT_NANOS;
+    private boolean shareAll(long timeoutNanos) {
+        long start = timeoutNanos == Wait.FOREVER ? 0 : System.nanoTime();
+        long patience = HOLD_AND_WAIT_NANOS;
         int target = 0;
         while (target < parts.length) {
             Part part = parts[target++];
             boolean held = part.access != Part.NO_ACCESS;
             if (!held
                     && !locks.tryShared(part.lock)
-                    && acquire(part, WaitKind.SHARED_LOCK, deadline) == Outcome.TIMED_OUT) {
+                    && acquire(part, WaitKind.SHARED_LOCK, Math.min(patience, Deadline.remaining(start, timeoutNanos)))
+                            == Outcome.TIMED_OUT) {
                 releaseAll();
-                acquire(part, WaitKind.SHARED_LOCK, Wait.FOREVER);
-                deadline += deadline / 2;
+                long remaining = Deadline.remaining(start, timeoutNanos);
+                if (remaining == 0 || acquire(part, WaitKind.SHARED_LOCK, remaining) == Outcome.TIMED_OUT) {
+                    return false;
+                }
+                patience += patience / 2;
                 target = 0;
             }
             if (Trace.ON && part.rank != rank && !held) { // lockAll records this rank's own last
@@ -181,6 +195,7 @@ public final class PassiveTarget {
             }
             epochs.lockOneOfAll(part);
         }
+        return true;
     }
 
     public void unlockAll() {

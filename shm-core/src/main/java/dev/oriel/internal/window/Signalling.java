@@ -13,6 +13,7 @@ import dev.oriel.internal.sync.WindowScope;
 import dev.oriel.internal.sys.Memory;
 import dev.oriel.internal.trace.Trace;
 import dev.oriel.internal.trace.TraceEvent;
+import dev.oriel.internal.wait.Deadline;
 import java.lang.foreign.MemorySegment;
 
 /** Raises signals, with or without data, and waits for them. None of it needs an epoch. */
@@ -109,6 +110,31 @@ public final class Signalling {
         if (target == PROC_NULL || source == PROC_NULL) {
             return 0;
         }
+        long word = await(target, disp, comparison, value, source, timeoutNanos);
+        if (!Signals.meets(word, comparison, value)) {
+            throw Deadline.timeout(timeoutNanos, "a signal " + comparison + " " + value + "; it is " + word);
+        }
+        return word;
+    }
+
+    public boolean tryAwaitSignal(
+            int target, long disp, Comparison comparison, long value, int source, long timeoutNanos) {
+        return target == PROC_NULL
+                || source == PROC_NULL
+                || Signals.meets(await(target, disp, comparison, value, source, timeoutNanos), comparison, value);
+    }
+
+    /** Returns a signal word for a waiter that only asks whether it has changed, and so leaves no trace. */
+    public long peek(int target, long disp) {
+        return Memory.getLongVolatile(addressing.locateAligned(Part.of(parts, target), disp, Long.BYTES));
+    }
+
+    /** Returns the bell that a signal to the target rings. */
+    public long bell(int target) {
+        return signals.bell(Part.of(parts, target).rank);
+    }
+
+    private long await(int target, long disp, Comparison comparison, long value, int source, long timeoutNanos) {
         Part part = Part.of(parts, target);
         long address = addressing.locateAligned(part, disp, Long.BYTES);
         int from = source == Signals.ANY_SOURCE ? source : Part.of(parts, source).rank;

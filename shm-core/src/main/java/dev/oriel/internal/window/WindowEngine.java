@@ -7,6 +7,7 @@ import dev.oriel.RmaException;
 import dev.oriel.internal.alloc.Heap;
 import dev.oriel.internal.collective.Repair;
 import dev.oriel.internal.job.Fate;
+import dev.oriel.internal.job.Job;
 import dev.oriel.internal.job.Membership;
 import dev.oriel.internal.job.Opening;
 import dev.oriel.internal.kernel.Accumulator;
@@ -127,6 +128,10 @@ public final class WindowEngine implements Shareable, Repair.Restartable {
     /** Returns the options in effect. */
     public WindowSpec spec() {
         return spec;
+    }
+
+    public Job job() {
+        return members.job();
     }
 
     public WindowScope scope() {

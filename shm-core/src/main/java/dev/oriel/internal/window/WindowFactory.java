@@ -5,6 +5,7 @@ import dev.oriel.RmaException;
 import dev.oriel.internal.alloc.Heap;
 import dev.oriel.internal.collective.Meeting;
 import dev.oriel.internal.memory.Lifetime.Guard;
+import dev.oriel.internal.memory.SharedFile;
 import java.lang.foreign.MemorySegment;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -39,16 +40,22 @@ public final class WindowFactory {
         return guarded(() -> new Creation(meeting, Flavor.ALLOCATE, true).run(bytes, 1, spec, null, heap));
     }
 
-    /** Opens the window that the spec names. Without the agreed address it is mapped only once. */
-    public WindowEngine open(long bytes, int dispUnit, WindowSpec spec, boolean atAgreedAddress) {
-        return guarded(() -> {
-            CreationRequest request = CreationRequest.of(meeting.job(), bytes, dispUnit, spec, null);
-            return new NamedWindows(meeting.members(), request, atAgreedAddress, heap).open();
-        });
+    public WindowEngine open(NamedRequest request) {
+        return guarded(() -> new NamedWindows(meeting.members(), request, heap).open());
+    }
+
+    /** Returns the file of a named window, which is created if need be. The rank begins no opening. */
+    public SharedFile openFile(NamedRequest request) {
+        return guarded(() -> new NamedWindows(meeting.members(), request, heap).openFile());
+    }
+
+    /** Removes the window that a name stands for, and returns whether there was one. */
+    public boolean remove(String name) {
+        return guarded(() -> NamedWindows.remove(meeting.members(), name));
     }
 
     /** A window that has been made is returned even if the communicator has closed, since peers will wait on it. */
-    private WindowEngine guarded(Supplier<WindowEngine> maker) {
+    private <T> T guarded(Supplier<T> maker) {
         Guard guard = meeting.lifetime().enter();
         try {
             return maker.get();

@@ -29,6 +29,7 @@ public record WindowHeader(
         long alignment,
         boolean contiguous,
         boolean derived,
+        boolean sparse,
         long address,
         List<Extent> parts) {
     /** One rank's share of the file. */
@@ -37,7 +38,7 @@ public record WindowHeader(
     /** Lays out parts of the given sizes: end to end, at one stride, or each on the next aligned page. */
     static WindowHeader plan(Flavor flavor, long id, WindowSpec spec, Membership members, long[] bytes, int[] units) {
         boolean contiguous = flavor == Flavor.SHARED && !spec.nonContiguous();
-        boolean symmetric = flavor == Flavor.ALLOCATE || flavor == Flavor.NAMED;
+        boolean symmetric = flavor == Flavor.ALLOCATE;
         long alignment = Math.max(spec.alignment(), spec.hugePages() ? Paging.HUGE_PAGE_BYTES : Memory.PAGE_BYTES);
         long largest = 0;
         for (long size : bytes) {
@@ -63,13 +64,19 @@ public record WindowHeader(
                 alignment,
                 contiguous,
                 !members.isWholeJob(),
+                false,
                 0,
                 List.copyOf(parts));
     }
 
-    /** Returns this header with the address at which ranks are to map the file. */
-    WindowHeader at(long agreed) {
-        return new WindowHeader(flavor, id, name, schema, alignment, contiguous, derived, agreed, parts);
+    /** Returns this header for a window that is opened by name, with the address at which ranks are to map it. */
+    WindowHeader named(boolean withHoles, long agreed) {
+        return new WindowHeader(flavor, id, name, schema, alignment, contiguous, derived, withHoles, agreed, parts);
+    }
+
+    /** Returns where in the file the first part begins. */
+    public long dataOffset() {
+        return parts.getFirst().offset();
     }
 
     /** Returns whether the parts lie in the window's own file. */
@@ -129,6 +136,7 @@ public record WindowHeader(
                 .putLong(WindowLayout.ALIGNMENT_OFFSET, alignment)
                 .putInt(WindowLayout.CONTIGUOUS_OFFSET, contiguous ? 1 : 0)
                 .putInt(WindowLayout.DERIVED_OFFSET, derived ? 1 : 0)
+                .putInt(WindowLayout.SPARSE_OFFSET, sparse ? 1 : 0)
                 .put(WindowLayout.NAME_OFFSET, text);
         for (int rank = 0; rank < size(); rank++) {
             int entry = (int) WindowLayout.partOffset(rank);
@@ -161,6 +169,7 @@ public record WindowHeader(
                 alignment,
                 start.getInt(WindowLayout.CONTIGUOUS_OFFSET) != 0,
                 start.getInt(WindowLayout.DERIVED_OFFSET) != 0,
+                start.getInt(WindowLayout.SPARSE_OFFSET) != 0,
                 start.getLong(WindowLayout.ADDRESS_OFFSET),
                 readParts(file, size));
         FileFormat.WINDOW.checkLength(file, header.length());

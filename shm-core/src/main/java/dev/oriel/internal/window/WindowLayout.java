@@ -18,6 +18,7 @@ import dev.oriel.internal.sys.Memory;
  *  48  long  alignment of the data
  *  56  int   1 if the parts lie end to end
  *  60  int   1 if it was created on a derived communicator
+ *  64  int   1 if its part has holes, which only the channel or server in it knows
  * 128  the name, in UTF-8
  * 256  for each rank: long offset of its part in the file, long bytes, int displacement unit, int rank in the job
  * ...  control words           see ControlLayout
@@ -37,6 +38,7 @@ public final class WindowLayout {
     public static final int ALIGNMENT_OFFSET = ADDRESS_OFFSET + Long.BYTES;
     public static final int CONTIGUOUS_OFFSET = ALIGNMENT_OFFSET + Long.BYTES;
     public static final int DERIVED_OFFSET = CONTIGUOUS_OFFSET + Integer.BYTES;
+    public static final int SPARSE_OFFSET = DERIVED_OFFSET + Integer.BYTES;
     public static final int NAME_OFFSET = Memory.LINE_BYTES;
     public static final int PARTS_OFFSET = 2 * Memory.LINE_BYTES;
 

@@ -52,7 +52,7 @@ public final class WindowMemory {
         boolean allocated = header.isAllocated();
         for (int peer = 0; peer < parts.length; peer++) {
             WindowHeader.Extent extent = header.parts().get(peer);
-            Source source = allocated ? new Source(nameOf(path), extent.offset()) : null;
+            Source source = allocated ? new Source(nameOf(path), header.id(), extent.offset()) : null;
             long bytes = allocated ? extent.bytes() : 0;
             parts[peer] = new Part(peer, share(peer), bytes, extent.dispUnit(), allocated, lock(peer), source, null);
         }
@@ -72,7 +72,7 @@ public final class WindowMemory {
             long address = share(peer);
             if (source != null) {
                 long lead = source.offset() % Memory.PAGE_BYTES;
-                try (SharedFile file = SharedFile.open(path.resolveSibling(source.fileName()))) {
+                try (SharedFile file = source.openBeside(path)) {
                     address = lifetime.adopt(file.map(source.offset() - lead, lead + request.bytes(), 1))
                                     .address()
                             + lead;
@@ -151,7 +151,7 @@ public final class WindowMemory {
     WindowSpec prepare(WindowSpec wanted) {
         boolean allocated = header.isAllocated();
         boolean hugePages = wanted.hugePages() && allocated && header.alignment() >= Paging.HUGE_PAGE_BYTES;
-        boolean prefault = wanted.prefault() && header.flavor() != Flavor.DYNAMIC;
+        boolean prefault = wanted.prefault() && header.flavor() != Flavor.DYNAMIC && !header.sparse();
         for (Part part : parts) {
             hugePages = hugePages && Paging.collapse(part.address, part.bytes);
             prefault = prefault
@@ -196,7 +196,7 @@ public final class WindowMemory {
             long offset = memory.address() - viewShift - part.address;
             long reach = header.contiguous() ? last.address + last.bytes - part.address : part.bytes;
             if (part.source != null && offset >= 0 && offset <= reach - memory.byteSize()) {
-                return new Source(part.source.fileName(), part.source.offset() + offset);
+                return new Source(part.source.fileName(), part.source.windowId(), part.source.offset() + offset);
             }
         }
         return null;
