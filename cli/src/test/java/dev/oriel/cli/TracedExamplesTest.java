@@ -29,6 +29,7 @@ class TracedExamplesTest {
             "bfs -n 2 --vertices 200",
             "matrix -n 2 --size 20 --tile 8",
             "market -n 1 --quotes 20 --pause 1000",
+            "gateway -n 3 --bids 20",
             "cache -n 2 --threads 2 --requests 200 --keys 100 --buckets 8",
             "table -n 2 --mib 1");
 

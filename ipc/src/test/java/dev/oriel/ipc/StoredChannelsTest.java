@@ -3,6 +3,7 @@ package dev.oriel.ipc;
 import static dev.oriel.ipc.Messages.SMALL_RING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.oriel.Communicator;
 import dev.oriel.Group;
@@ -16,32 +17,39 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** Opens what release 0.1.0 has stored. The program that wrote it lies beside it. */
+/** Opens a stored job for each version of the channels' layout. The program that wrote it lies beside it. */
+@ParameterizedClass
+@ValueSource(ints = {1, 2})
 @EnabledOnOs(architectures = "amd64", disabledReason = "the stored job has x86-64's page size")
 @Timeout(60)
 class StoredChannelsTest {
-    private static final Path STORED = Path.of("src/test/stored/v1/market.oriel");
+    private static final Path STORED = Path.of("src/test/stored");
+
+    @Parameter
+    private int version;
 
     private final String job = Sandbox.newJobName();
     private final Communicator[] ranks = new Communicator[3];
 
     @BeforeEach
-    void enterACopy() throws IOException {
+    void enterACopy() throws IOException, InterruptedException {
         Path folder = Files.createDirectory(
                 Sandbox.directory().resolve(job + ".oriel"),
                 PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-        try (Stream<Path> files = Files.list(STORED)) {
-            for (Path file : files.toList()) {
-                Files.copy(file, folder.resolve(file.getFileName()));
-            }
-        }
+        ProcessBuilder copy = version == 1
+                ? new ProcessBuilder("cp", "-r", STORED.resolve("v1/market.oriel") + "/.", folder.toString())
+                : new ProcessBuilder(
+                        "tar", "-xzf", STORED.resolve("v2/market.tar.gz").toString(), "-C", folder.toString());
+        assertThat(copy.start().waitFor()).isZero();
         Arrays.setAll(ranks, rank -> Communicator.open(job, rank, ranks.length));
     }
 
@@ -78,7 +86,29 @@ class StoredChannelsTest {
     }
 
     @Test
+    void aFanOutGoesOnWithoutItsDeadSubscriber() {
+        assumeTrue(version > 1, "fan-out came with version 2");
+        Channel channel = Channel.fanOut("fan-out", 0).withCapacity(SMALL_RING);
+        Sender sender = channel.openSender(ranks[0]);
+        Messages.send(sender, 5, 100);
+        Receiver receiver = channel.openReceiver(ranks[1]);
+        Messages.expect(receiver, 100, Messages.fill(sender, 100));
+    }
+
+    @Test
+    void aServerGetsWhatItsSessionsHadLeft() {
+        assumeTrue(version > 1, "servers came with version 2");
+        Events events = new Events();
+        List<String> seen = events.drain(Server.listen(ranks[2], "orders", events));
+        assertThat(seen)
+                .filteredOn(event -> event.startsWith("a"))
+                .containsExactly("a opens again", "a 2", "a 3", "a 4", "a dies");
+        assertThat(seen).filteredOn(event -> event.startsWith("b")).containsExactly("b opens", "b 10", "b closes");
+    }
+
+    @Test
     void sharedLocksStayAbandonedAndADeadReaderIsDropped() {
+        assumeTrue(version == 1, "only that job has locks");
         Window window = Window.open(ranks[0], "locks", 256, 8);
         for (SharedLock lock : List.of(window.sharedLock(0, 0), window.sharedLock(0, 8))) {
             assertThatThrownBy(lock.readLock()::lock).isInstanceOf(LockAbandonedException.class);

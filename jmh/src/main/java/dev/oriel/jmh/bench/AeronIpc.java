@@ -116,6 +116,7 @@ final class AeronIpc implements FragmentHandler {
         }
     }
 
+    @SuppressWarnings("ThreadPriorityCheck") // as Agrona's YieldingIdleStrategy does
     private void idle(long spins) {
         rig.checkPeers(spins);
         if (crowded) {

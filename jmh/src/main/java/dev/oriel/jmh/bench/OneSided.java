@@ -113,7 +113,7 @@ final class OneSided {
     /** The top two bits of a multiplicative hash scatter the indices, as in the C program. */
     private static Datatype indexed() {
         int[] indices = new int[INDICES];
-        Arrays.setAll(indices, i -> i * INDEX_SPREAD + (i * 0x9e37_79b1 >>> 30));
+        Arrays.setAll(indices, i -> i * INDEX_SPREAD + ((i * 0x9e37_79b1) >>> 30));
         return Datatype.indexedBlock(1, indices, Datatype.DOUBLE);
     }
 
