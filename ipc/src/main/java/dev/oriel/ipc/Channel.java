@@ -233,8 +233,9 @@ public final class Channel {
             if (window == null) {
                 throw new RmaException(
                         ErrorClass.INFO,
-                        "Cannot open " + this + ": the name stands for a window, a server, or a channel with other"
-                                + " ranks, another capacity or another version of Oriel. Remove that first");
+                        "Cannot open " + this + ": the name stands for a window, a server, or a channel of another"
+                                + " kind, capacity or version of Oriel, or with other ranks. All ends must use an"
+                                + " equal description");
             }
             Lifetime lifetime = window.attachment().lifetime();
             try (Guard _ = lifetime.enter()) {

@@ -127,7 +127,7 @@ class ChannelServiceTest {
         Sender sender = PAIR.openSender(zero);
         Receiver receiver = PAIR.openReceiver(one);
         Channel larger = PAIR.withCapacity(4096);
-        assertRefused(ErrorClass.INFO, "Remove that first", () -> larger.openSender(zero));
+        assertRefused(ErrorClass.INFO, "equal description", () -> larger.openSender(zero));
         assertThat(larger.remove(zero)).isTrue();
         assertThat(sender.isRemoved() && receiver.isRemoved()).isTrue();
 

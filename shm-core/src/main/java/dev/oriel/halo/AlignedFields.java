@@ -22,13 +22,16 @@ final class AlignedFields {
     private final Shape shape;
     /** The bytes of a row that lie before the tile. */
     private final long lead;
+    /** The bytes of a row that lie before its padding. */
+    private final long used;
 
     private int nextOffset;
 
     AlignedFields(Shape field, Shape tile, Primitive type) {
         this.type = type;
         int last = field.dimensions() - 1;
-        long pitch = Memory.alignUp(field.extent(last) * type.bytes(), LINE);
+        used = field.extent(last) * type.bytes();
+        long pitch = Memory.alignUp(used, LINE);
         if (pitch % BAD_PITCH == 0) {
             pitch += LINE;
         }
@@ -45,6 +48,18 @@ final class AlignedFields {
         MemorySegment block = Arena.ofAuto().allocate(bytes + PERIOD);
         long skipped = Math.floorMod(nextOffset - lead - block.address(), PERIOD);
         nextOffset = (nextOffset + STAGGER) % PERIOD;
-        return ShapedArray.of(block.asSlice(skipped, bytes), type.layout(), shape);
+        ShapedArray field = ShapedArray.of(block.asSlice(skipped, bytes), type.layout(), shape);
+        if (field.elementType() == double.class || field.elementType() == float.class) {
+            poisonPadding(field.memory());
+        }
+        return field;
+    }
+
+    /** The padding lies within the bounds, so a loop that reaches past the halo is not refused. It computes NaN. */
+    private void poisonPadding(MemorySegment cells) {
+        long pitch = shape.extent(shape.dimensions() - 1) * type.bytes();
+        for (long row = 0; row < cells.byteSize(); row += pitch) {
+            cells.asSlice(row + used, pitch - used).fill((byte) -1);
+        }
     }
 }

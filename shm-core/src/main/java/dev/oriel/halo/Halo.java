@@ -162,9 +162,9 @@ public final class Halo implements AutoCloseable {
      * Returns a field of zeros that is aligned for speed, in native memory that the garbage collector frees.
      *
      * <p>Its bounds are those of {@link #fieldShape}, with padding in the last dimension that no call of a halo
-     * touches. In every row, the tile's first cell lies on a 64-byte boundary. Rows are a multiple of 64 bytes apart,
-     * but not of 2,048, and successive fields start at different offsets modulo 4,096. All the fields that this method
-     * returns have equal shapes.
+     * touches, and that is NaN in a field of {@code double} or {@code float}. In every row, the tile's first cell lies
+     * on a 64-byte boundary. Rows are a multiple of 64 bytes apart, but not of 2,048, and successive fields start at
+     * different offsets modulo 4,096. All the fields that this method returns have equal shapes.
      */
     public ShapedArray newField() {
         return aligned.allocate();

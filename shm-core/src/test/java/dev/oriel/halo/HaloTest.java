@@ -313,7 +313,13 @@ class HaloTest {
             assertThat(field.shape()).isEqualTo(shape);
             assertThat((field.memory().address() + shape.offset(0, 0) * cellBytes) % 64)
                     .isZero();
-            assertThat(field.memory().toArray(JAVA_BYTE)).isEqualTo(new byte[(int) (shape.size() * cellBytes)]);
+            for (long i = shape.lower(0); i <= shape.upper(0); i++) {
+                for (long j = shape.lower(1); j <= shape.upper(1); j++) {
+                    double value = cellBytes == 1 ? field.getByte(i, j) : field.getDouble(i, j);
+                    boolean poisoned = cellBytes > 1 && j > halo.fieldShape().upper(1);
+                    assertThat(poisoned ? Double.isNaN(value) : value == 0).isTrue();
+                }
+            }
         }
     }
 

@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 /** The vector kernels of one formula: one for each {@link Variant} that its calls have needed. */
 final class VectorKernels {
     static final int LEAST_BLOCK = 16;
-    private static final int MOST_BLOCK = 128;
+    /** Training runs two blocks at a time, and their temporaries have to fit. */
+    private static final int MOST_BLOCK = Stage.TEMPORARY_CELLS / 2;
     /** What beginning a block costs, and what a cell of the plain loops does, in cells of a vector loop. */
     private static final int BLOCK_COST = 12;
 

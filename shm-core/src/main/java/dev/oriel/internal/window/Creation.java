@@ -138,7 +138,7 @@ final class Creation {
                 file.reserve(part.offset(), flavor == Flavor.DYNAMIC ? RegionTable.HEADER_LENGTH : part.bytes());
             }
         });
-        Lifetime opened = members.lifetime().child(ErrorClass.WIN, "window");
+        Lifetime opened = members.lifetime().child(ErrorClass.WIN, exchange ? "halo or ghost exchange" : "window");
         lifetime = opened;
         Guard guard = opened.enter();
         try {

@@ -237,15 +237,16 @@ final class NamedWindows {
     }
 
     private void attach(SharedFile file, WindowHeader header) {
+        String noun = (request.isSparse() ? "channel \"" : "window \"") + header.name() + "\"";
         try (Mapping control = file.map(0, WindowLayout.controlEnd(header.size()), 1)) {
             Fate own = header.openers(job.liveness(), control).ofOpening(members.rank());
             if (own == Fate.CLOSING) {
                 return;
             } else if (own == Fate.ALIVE) {
-                throw new RmaException(ErrorClass.WIN, "This rank has the window open already");
+                throw new RmaException(ErrorClass.WIN, "This rank has " + noun + " open already");
             }
         }
-        Lifetime opening = members.lifetime().child(ErrorClass.WIN, "window");
+        Lifetime opening = members.lifetime().child(ErrorClass.WIN, noun);
         lifetime = opening;
         Guard guard = opening.enter();
         try {
@@ -269,16 +270,16 @@ final class NamedWindows {
         }
         checkSame(header, ErrorClass.SIZE, "number of ranks", header.size(), members.size());
         WindowHeader.Extent part = header.parts().get(members.rank());
+        if (header.sparse() != request.isSparse()) {
+            throw new RmaException(
+                    ErrorClass.INFO, "The name \"" + header.name() + "\" stands for a channel or a server");
+        }
         checkSame(
                 header,
                 ErrorClass.INFO,
                 "schema",
                 header.schema(),
                 request.spec().schema());
-        if (header.sparse() != request.isSparse()) {
-            throw new RmaException(
-                    ErrorClass.INFO, "The name \"" + header.name() + "\" stands for a channel or a server");
-        }
         long[] shares = request.shares(members.size());
         if (header.flavor() != Flavor.NAMED && !request.single()) { // the ranks may have allocated unequal parts
             checkSame(header, ErrorClass.SIZE, "bytes per rank", part.bytes(), request.bytes());
