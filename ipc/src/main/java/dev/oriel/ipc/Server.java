@@ -137,8 +137,10 @@ public final class Server implements AutoCloseable, Waitable {
         }
         int messages = count < limit ? read(link, limit - count) : 0;
         count += messages;
-        if (count < limit && !lifetime.isClosed() && (link.isDismissed() || (link.clientGone && link.isDrained()))) {
-            end(link);
+        boolean dismissed = link.isDismissed();
+        boolean over = dismissed || (link.clientGone && link.isDrained());
+        if (count < limit && over && !lifetime.isClosed()) { // last: the server's close makes every session look over
+            end(link, dismissed);
             return count + 1;
         } else if (messages > 0) {
             roster.noteActivity(link);
@@ -149,11 +151,11 @@ public final class Server implements AutoCloseable, Waitable {
     }
 
     private void announce(SessionLink link) {
-        lifetime.checkOpen(); // or the session may be made of blank pages
-        link.announced = true;
         if (link.inherited == Progress.UNSEEN) {
             roster.table.setProgress(link.slot, link.id, Progress.OPENED);
         }
+        lifetime.checkOpen(); // or the session may be made of blank pages, and its progress lost
+        link.announced = true;
         link.event = Event.OPEN;
         inHandler = true;
         handler.onOpen(link.session);
@@ -186,12 +188,16 @@ public final class Server implements AutoCloseable, Waitable {
         inHandler = false;
     }
 
-    private void end(SessionLink link) {
+    private void end(SessionLink link, boolean dismissed) {
+        if (dismissed) { // the thread that closes it may never get that far, and no later server would tell the client
+            roster.table.dismiss(link.slot, link.id);
+        }
         roster.table.setProgress(link.slot, link.id, Progress.ENDING);
+        lifetime.checkOpen(); // or the next server would repeat this end without marking it
         link.event = Event.CLOSE;
         try {
             inHandler = true;
-            handler.onClose(link.session, link.clientDied && !link.isDismissed());
+            handler.onClose(link.session, link.clientDied && !dismissed);
             inHandler = false;
         } finally {
             roster.end(link);

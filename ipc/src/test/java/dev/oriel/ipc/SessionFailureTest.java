@@ -6,10 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oriel.Communicator;
 import dev.oriel.Group;
+import dev.oriel.internal.spi.NamedFile;
 import dev.oriel.testing.Peer;
 import dev.oriel.testing.Sandbox;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import org.agrona.DirectBuffer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -108,6 +110,44 @@ class SessionFailureTest {
         assertThat(events.drain(server)).isEqualTo(List.of(expected.split(", ", -1)));
         server.close();
         assertThat(events.drain(Server.listen(zero, "orders", events))).isEmpty();
+    }
+
+    @Test
+    void aClientHearsOfItsSessionsEndIfTheServerDiesWhileAnotherThreadClosesIt() {
+        Client client = connect(zero);
+        try (Peer victim = startRankOne()) {
+            victim.run(() -> {
+                Events seen = new Events();
+                Server server = Server.listen(Peer.kept("comm"), "orders", seen);
+                seen.drain(server);
+                try (NamedFile file = SessionTable.openFile(Peer.kept("comm"), "orders")) {
+                    Object waiters = file.job().waiters();
+                    runUntil(Thread.State.WAITING, () -> hold(waiters));
+                }
+                runUntil(Thread.State.BLOCKED, seen.session('a')::close);
+                runUntil(Thread.State.BLOCKED, () -> server.poll(1));
+            });
+            victim.kill();
+        }
+        assertThat(events.drain(Server.listen(zero, "orders", events))).isEmpty();
+        assertThat(client.isServerUp()).isFalse();
+        assertBlames(Group.of(0), "has closed", () -> Messages.send(client.sender(), 0, 1));
+    }
+
+    /** A close alerts the rank's waiters, so it stops half way while their monitor is held. */
+    private static void hold(Object waiters) {
+        synchronized (waiters) {
+            while (true) {
+                LockSupport.park();
+            }
+        }
+    }
+
+    private static void runUntil(Thread.State state, Runnable task) {
+        Thread thread = Thread.ofPlatform().daemon().start(task);
+        while (thread.getState() != state) {
+            Thread.onSpinWait();
+        }
     }
 
     private static final class Mortal implements SessionHandler {
