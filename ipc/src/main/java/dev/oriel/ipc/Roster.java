@@ -92,6 +92,10 @@ final class Roster {
         return busyCount;
     }
 
+    int busyCount() {
+        return busyCount;
+    }
+
     /** If one slot throws, the others stay due. */
     private void examineDue() {
         for (int word = 0; word < due.length; word++) {
@@ -172,7 +176,7 @@ final class Roster {
      */
     boolean hasEndingPredecessor(SessionLink link) {
         boolean found = false;
-        for (int slot = 0; slot < slotsUsed; slot++) {
+        for (int slot = 0; slot < SLOTS; slot++) { // all: it may have died before it knocked
             if (slot != link.slot && Tenant.rank(table.client(slot)) == link.rank(0)) {
                 examine(slot);
                 SessionLink other = bySlot[slot];

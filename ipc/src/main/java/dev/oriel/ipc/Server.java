@@ -115,6 +115,7 @@ public final class Server implements AutoCloseable, Waitable {
         int count = 0;
         for (int left = roster.refresh(); left > 0 && count < limit && !lifetime.isClosed(); left--) {
             SessionLink link = roster.next();
+            int busy = roster.busyCount();
             serving = link;
             try {
                 count += serve(link, limit - count);
@@ -122,6 +123,7 @@ public final class Server implements AutoCloseable, Waitable {
                 serving = null;
                 link.event = Event.NONE;
             }
+            left += Math.max(0, roster.busyCount() - busy); // an opening may wait for an end that it has just found
         }
         return count;
     }

@@ -10,6 +10,8 @@ import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
 import dev.oriel.Group;
 import dev.oriel.Window;
+import dev.oriel.internal.memory.Mapping;
+import dev.oriel.internal.spi.NamedFile;
 import dev.oriel.testing.Sandbox;
 import java.io.IOException;
 import java.time.Duration;
@@ -81,6 +83,26 @@ class SessionTest {
                 ErrorClass.WIN,
                 "closed",
                 () -> Messages.send(events.session('a').sender(), 0, 1));
+    }
+
+    /** The lost knocks stand for a client that was killed before it knocked, and whose death is yet to be counted. */
+    @Test
+    void aSessionThatNeverKnockedStillEndsBeforeItsRanksNextOpens() {
+        Server server = listen();
+        Client other = connect(two);
+        events.drain(server);
+        try (Client unheard = connect(one)) {
+            Messages.send(unheard.sender(), 0, 1);
+        }
+        try (NamedFile file = SessionTable.openFile(zero, "orders");
+                Mapping table = file.map(0, ServerLayout.TABLE_LENGTH)) {
+            new SessionTable(table.address()).takeKnocks(new long[ServerLayout.SLOTS / Long.SIZE]);
+        }
+        other.close();
+        assertThat(events.drain(server)).containsExactly("a closes");
+
+        connect(one);
+        assertThat(events.drain(server)).containsExactly("b opens", "b 0", "b closes", "c opens");
     }
 
     @Test
