@@ -70,14 +70,19 @@ final class ClientLink extends Link {
         return isRemoved() || isDismissed();
     }
 
+    /** Not after the commit: the server may have handled that very message, and closed the session for it. */
+    @Override
+    void checkCommit() {
+        if (isDismissed()) {
+            throw dismissal();
+        }
+    }
+
     /** There is no fence before the look at the flag. The server makes up for it, as a sleeper does for its bell. */
     @Override
     void committed() {
         if (table.isParked(slot)) {
             table.knock(slot);
-        }
-        if (isDismissed()) {
-            throw dismissal();
         }
     }
 

@@ -54,6 +54,9 @@ abstract class Link implements Attachment.Awaited {
         return 0;
     }
 
+    /** Precedes a commit, and throws if nobody will ever read it. */
+    void checkCommit() {}
+
     /** Follows a commit, before the receiver's bell is rung. */
     void committed() {}
 

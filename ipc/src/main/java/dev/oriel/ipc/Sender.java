@@ -276,6 +276,7 @@ public final class Sender implements AutoCloseable {
     }
 
     private void publish(int type, int length) {
+        link.checkCommit();
         attachment.traceMessage();
         ring.commit(type, length);
         link.committed();

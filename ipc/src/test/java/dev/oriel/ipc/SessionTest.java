@@ -11,6 +11,7 @@ import dev.oriel.ErrorClass;
 import dev.oriel.Group;
 import dev.oriel.Window;
 import dev.oriel.internal.memory.Mapping;
+import dev.oriel.internal.spi.Attachment;
 import dev.oriel.internal.spi.NamedFile;
 import dev.oriel.testing.Sandbox;
 import java.io.IOException;
@@ -176,6 +177,24 @@ class SessionTest {
         }
         client.close();
         assertThat(events.drain(server)).isEmpty();
+    }
+
+    /** So a request that makes the server close the session cannot be both handled and refused. */
+    @Test
+    void aSendThatIsRefusedForAClosedSessionHasSentNothing() {
+        Server server = listen();
+        Client client = connect(one);
+        events.drain(server);
+        events.session('a').close();
+        assertBlames(Group.of(0), "has closed", () -> Messages.send(client.sender(), 0, 1));
+
+        try (NamedFile file = SessionTable.openFile(zero, "orders")) {
+            Attachment rings = file.attach(
+                    file.newLifetime("rings"), ServerLayout.ringsOffset(0), ServerLayout.ringsLength(SMALL_RING));
+            assertThat(QueueReader.sole(rings, ServerLayout.requests(SMALL_RING))
+                            .isDrained())
+                    .isTrue();
+        }
     }
 
     @Test
