@@ -8,6 +8,8 @@ import dev.oriel.RmaException;
 import dev.oriel.internal.spi.NamedFile;
 import dev.oriel.internal.sys.Memory;
 import dev.oriel.internal.wait.Bell;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 
 /**
  * The table in which a server and its clients meet, through one mapping of it. See {@link ServerLayout}.
@@ -31,7 +33,7 @@ final class SessionTable {
 
     private static final Progress[] PROGRESS = Progress.values();
     /** Ids start from the time, so that they are new even under a name that was removed and made again. */
-    private static final int IDS_PER_MILLISECOND = 1 << 16;
+    private static final int IDS_PER_MICROSECOND = 64;
 
     private final long base;
 
@@ -80,7 +82,8 @@ final class SessionTable {
     /** Fills in a slot that the caller has claimed, and returns the session's id. Opening the slot publishes it. */
     long describe(int slot, int capacity) {
         long latest = base + ServerLayout.LATEST_ID_OFFSET;
-        Memory.compareAndSetLong(latest, 0, System.currentTimeMillis() * IDS_PER_MILLISECOND);
+        Memory.compareAndSetLong(
+                latest, 0, ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now()) * IDS_PER_MICROSECOND);
         long id = Memory.getAndAddLong(latest, 1) + 1;
         Memory.putLong(field(slot, ServerLayout.ID_OFFSET), id);
         Memory.putInt(field(slot, ServerLayout.CAPACITY_OFFSET), capacity);
