@@ -86,7 +86,7 @@ class MishapsTest extends Scene {
         Path obstacle = Files.createDirectories(file.resolve("obstacle"));
 
         Future<?> freeing = begin(second::free);
-        assertRefused(first::free, ErrorClass.IO, "Cannot delete");
+        assertRefused(first::free, ErrorClass.IO, file.toString());
         Files.delete(obstacle);
         assertBlames(freeing::get, 0, "has closed the window");
     }

@@ -173,6 +173,7 @@ class WholeFieldTest {
         Ranks.run(2, comm -> {
             try (Halo halo = Halo.create(comm, Grid.of(5, 7), JAVA_DOUBLE)) {
                 ShapedArray field = halo.newField();
+                field.memory().fill((byte) 0); // the padding too
                 Reader reader = (name, errorClass, words) ->
                         assertRefused(comm, errorClass, words, () -> halo.read(Path.of(folder, name), field));
                 reader.refuses("transposed.npy", ErrorClass.SIZE, "shape (7, 5), but the grid has (5, 7)");
