@@ -3,6 +3,7 @@ package dev.oriel.halo;
 import dev.oriel.array.Shape;
 import dev.oriel.array.ShapedArray;
 import dev.oriel.internal.sys.Memory;
+import dev.oriel.internal.sys.Pages;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
@@ -45,7 +46,7 @@ final class AlignedFields {
 
     ShapedArray allocate() {
         long bytes = shape.size() * type.bytes();
-        MemorySegment block = Arena.ofAuto().allocate(bytes + PERIOD);
+        MemorySegment block = zeros(bytes + PERIOD);
         long skipped = Math.floorMod(nextOffset - lead - block.address(), PERIOD);
         nextOffset = (nextOffset + STAGGER) % PERIOD;
         ShapedArray field = ShapedArray.of(block.asSlice(skipped, bytes), type.layout(), shape);
@@ -53,6 +54,16 @@ final class AlignedFields {
             poisonPadding(field.memory());
         }
         return field;
+    }
+
+    /** A sweep over several large fields misses the TLB all the time, so it asks for huge pages. */
+    private static MemorySegment zeros(long bytes) {
+        long huge = bytes & -Pages.HUGE_PAGE_BYTES;
+        MemorySegment block = Arena.ofAuto().allocate(bytes, huge > 0 ? Pages.HUGE_PAGE_BYTES : 1);
+        if (huge > 0 && Pages.advise(block.address(), huge, Pages.MADV_HUGEPAGE) == 0) {
+            Pages.advise(block.address(), huge, Pages.MADV_DONTNEED); // the arena has cleared it in small pages
+        }
+        return block;
     }
 
     /** The padding lies within the bounds, so a loop that reaches past the halo is not refused. It computes NaN. */

@@ -7,6 +7,7 @@ import dev.oriel.internal.launch.JobPlan;
 import dev.oriel.internal.launch.Supervisor;
 import dev.oriel.internal.sys.Platform;
 import java.io.OutputStream;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -178,9 +179,10 @@ public final class Launcher {
         JobPlan plan = new JobPlan(program, arguments, size, classPath, jvmOptions, environment, binding);
         Supervisor supervisor =
                 new Supervisor(plan, new Supervisor.Streams(out, err, tagOutput, inheritInput), keepGoing);
-        RunningJob job = new RunningJob(plan.name(), plan.directory(), supervisor);
+        RunningJob job = new RunningJob(plan, supervisor);
         Consumer<? super RunningJob> callback = onTimeout;
         supervisor.start(timeout, () -> callback.accept(job));
+        Path _ = job.directory(); // links the first system call while the ranks start, and not after they have ended
         return job;
     }
 }

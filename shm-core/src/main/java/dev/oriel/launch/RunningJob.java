@@ -1,6 +1,7 @@
 package dev.oriel.launch;
 
 import dev.oriel.RmaException;
+import dev.oriel.internal.launch.JobPlan;
 import dev.oriel.internal.launch.Supervisor;
 import java.nio.file.Path;
 import java.util.OptionalInt;
@@ -10,19 +11,17 @@ import java.util.OptionalInt;
  * so.
  */
 public final class RunningJob implements AutoCloseable {
-    private final String name;
-    private final Path directory;
+    private final JobPlan plan;
     private final Supervisor supervisor;
 
-    RunningJob(String name, Path directory, Supervisor supervisor) {
-        this.name = name;
-        this.directory = directory;
+    RunningJob(JobPlan plan, Supervisor supervisor) {
+        this.plan = plan;
         this.supervisor = supervisor;
     }
 
     /** Returns the job's name, which its ranks find in {@code ORIEL_JOB}. */
     public String name() {
-        return name;
+        return plan.name();
     }
 
     /**
@@ -30,7 +29,7 @@ public final class RunningJob implements AutoCloseable {
      * dev.oriel.JobOptions#withDirectory} to enter or observe the job from here.
      */
     public Path directory() {
-        return directory;
+        return plan.directory();
     }
 
     /**

@@ -15,7 +15,7 @@ final class StagePlan {
     static final int NO_SLOT = -1;
 
     /** What a stage may cost, counted in arithmetic operations. */
-    private static final int BUDGET = 40;
+    private static final int BUDGET = 80;
 
     private static final int ACCESS_COST = 3;
     private static final int CHOICE_COST = 3;

@@ -35,6 +35,7 @@ public class RowBenchmark {
             (OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
     private static final int BATCHES_PER_SAMPLE = 5;
     private static final int TIMED_TRIPS = 10_000;
+    private static final int WARM_UP_PROBES = 500;
     private static final long WARM_UP_BATCH_NANOS = 100_000;
     private static final int MAX_WARM_UP_SPELLS = 200;
 
@@ -80,6 +81,9 @@ public class RowBenchmark {
         cast = chosen.cast();
         int ranks = side != ORIEL && cast == Cast.SOLO ? 1 : chosen.ranks();
         job = params.getForks() > 0 ? Jobs.start(cast, ranks) : Jobs.shared(cast, ranks);
+        for (int probe = 0; probe < WARM_UP_PROBES; probe++) {
+            line(); // until it is compiled, it reads more than the line takes
+        }
         Workload own = job.load(factory(row, side));
         work = cast == Cast.SOLO ? own : job::run;
         long sampleNanos = params.getMeasurement().getTime().convertTo(TimeUnit.NANOSECONDS);

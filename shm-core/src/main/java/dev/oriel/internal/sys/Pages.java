@@ -8,6 +8,9 @@ import java.util.function.Consumer;
 
 /** {@code mmap} and its kin. Results are addresses, or a negative {@link Errno}. */
 public final class Pages {
+    public static final long HUGE_PAGE_BYTES = 2L << 20;
+
+    public static final int MADV_DONTNEED = 4;
     public static final int MADV_HUGEPAGE = 14;
     public static final int MADV_POPULATE_READ = 22;
     public static final int MADV_POPULATE_WRITE = 23;

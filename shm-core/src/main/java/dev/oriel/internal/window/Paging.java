@@ -1,5 +1,7 @@
 package dev.oriel.internal.window;
 
+import static dev.oriel.internal.sys.Pages.HUGE_PAGE_BYTES;
+
 import dev.oriel.internal.sys.Errno;
 import dev.oriel.internal.sys.Memory;
 import dev.oriel.internal.sys.Pages;
@@ -7,7 +9,6 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Asks the kernel to map pages ahead of their use, or as huge pages. Both say whether it did. */
 final class Paging {
-    static final long HUGE_PAGE_BYTES = 2L << 20;
 
     private static final long FIRST_PAUSE_NS = 50_000;
     private static final long LONGEST_PAUSE_NS = 250_000_000;

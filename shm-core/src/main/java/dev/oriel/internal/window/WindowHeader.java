@@ -14,6 +14,7 @@ import dev.oriel.internal.memory.Mapping;
 import dev.oriel.internal.memory.SharedFile;
 import dev.oriel.internal.sync.WindowOpeners;
 import dev.oriel.internal.sys.Memory;
+import dev.oriel.internal.sys.Pages;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -39,7 +40,7 @@ public record WindowHeader(
     static WindowHeader plan(Flavor flavor, long id, WindowSpec spec, Membership members, long[] bytes, int[] units) {
         boolean contiguous = flavor == Flavor.SHARED && !spec.nonContiguous();
         boolean symmetric = flavor == Flavor.ALLOCATE;
-        long alignment = Math.max(spec.alignment(), spec.hugePages() ? Paging.HUGE_PAGE_BYTES : Memory.PAGE_BYTES);
+        long alignment = Math.max(spec.alignment(), spec.hugePages() ? Pages.HUGE_PAGE_BYTES : Memory.PAGE_BYTES);
         long largest = 0;
         for (long size : bytes) {
             largest = Math.max(largest, size);

@@ -10,6 +10,7 @@ import dev.oriel.internal.memory.Shareable;
 import dev.oriel.internal.memory.SharedFile;
 import dev.oriel.internal.sync.ControlLayout;
 import dev.oriel.internal.sys.Memory;
+import dev.oriel.internal.sys.Pages;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.List;
@@ -150,7 +151,7 @@ public final class WindowMemory {
     /** Applies the wishes about pages, and returns the options as they turned out. */
     WindowSpec prepare(WindowSpec wanted) {
         boolean allocated = header.isAllocated();
-        boolean hugePages = wanted.hugePages() && allocated && header.alignment() >= Paging.HUGE_PAGE_BYTES;
+        boolean hugePages = wanted.hugePages() && allocated && header.alignment() >= Pages.HUGE_PAGE_BYTES;
         boolean prefault = wanted.prefault() && header.flavor() != Flavor.DYNAMIC && !header.sparse();
         for (Part part : parts) {
             hugePages = hugePages && Paging.collapse(part.address, part.bytes);
