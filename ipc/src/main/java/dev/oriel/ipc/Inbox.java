@@ -89,6 +89,11 @@ final class Inbox {
         return 0;
     }
 
+    /** Returns whether there is one ring, which can be read with no look at its sender. */
+    boolean isOneRing() {
+        return rings.length == 1 && rings[0].hasResumed();
+    }
+
     Ring.Reader ring(int sender) {
         return rings[sender];
     }

@@ -63,7 +63,9 @@ public final class Receiver implements AutoCloseable, Waitable {
         try {
             Guard guard = lifetime.enter();
             try {
+                begin(limit);
                 int count = waits ? awaitAndRead(handler, limit, timeoutNanos) : readAll(handler, limit);
+                caughtUpWithStream = count > 1 && count < limit;
                 if (count == 0) { // a closed ring looks empty. What was delivered stands, and a handler may close
                     guard.close();
                 }
@@ -83,13 +85,16 @@ public final class Receiver implements AutoCloseable, Waitable {
         return thrown;
     }
 
-    private int readAll(MessageHandler handler, int limit) {
+    private void begin(int limit) {
         if (limit < 1 || reading != NONE) {
             throw refusal(limit);
         }
         if (caughtUpWithStream) {
             slip();
         }
+    }
+
+    private int readAll(MessageHandler handler, int limit) {
         int count = 0;
         for (int left = inbox.refresh(); left > 0 && count < limit && !lifetime.isClosed(); left--) {
             int sender = inbox.next();
@@ -104,7 +109,6 @@ public final class Receiver implements AutoCloseable, Waitable {
             }
             count += read;
         }
-        caughtUpWithStream = count > 1 && count < limit;
         return count;
     }
 
@@ -210,8 +214,11 @@ public final class Receiver implements AutoCloseable, Waitable {
     }
 
     private int awaitAndRead(MessageHandler handler, int limit, long timeoutNanos) {
-        int count = readAll(handler, limit);
-        if (count == 0 && timeoutNanos != 0 && comesSoon()) {
+        int count = 0;
+        if (timeoutNanos != 0 && comesSoon() && inbox.isOneRing()) {
+            count = read(0, handler, limit);
+        }
+        if (count == 0) {
             count = readAll(handler, limit);
         }
         return count > 0 ? count : awaitLonger(handler, limit, timeoutNanos);
@@ -219,11 +226,12 @@ public final class Receiver implements AutoCloseable, Waitable {
 
     /** A reply is often about to come, and entering and leaving a wait would add a fifth to its round trip. */
     private boolean comesSoon() {
+        Ring.Reader only = inbox.isOneRing() ? inbox.ring(0) : null;
         for (int spins = attachment.eagerSpins(); spins > 0; spins--) {
-            Thread.onSpinWait();
-            if (inbox.hasRecords()) {
+            if (only != null ? !only.isDrained() : inbox.hasRecords()) {
                 return true;
             }
+            Thread.onSpinWait();
         }
         return false;
     }

@@ -193,6 +193,7 @@ final class Exchanger {
     }
 
     private void await(Link link) {
+        link.in().prefetch(exchange);
         long signal = signalling.awaitSignal(
                 rank, link.in().signal(exchange), Comparison.GE, exchange << TAG_BITS, link.neighbour(), Wait.FOREVER);
         if (signal != signal()) {

@@ -18,6 +18,8 @@ import dev.oriel.internal.window.WindowLayout;
  */
 final class Mailbox {
     private static final int SLOTS = 2;
+    private static final int CACHE_LINE_BYTES = 64;
+    private static final int PREFETCHED_BYTES = 1024;
 
     private final WindowEngine window;
     private final int receiver;
@@ -27,6 +29,9 @@ final class Mailbox {
     private final long usualBytes;
     /** The longest message that this process knows to be backed. */
     private long reserved;
+
+    @SuppressWarnings("UnusedVariable") // Java has no prefetch, and the JIT drops a load whose result goes nowhere
+    private long prefetched;
 
     /** A message of the usual length starts on a cache line, and the receiver reserves that much at the outset. */
     Mailbox(WindowEngine window, int receiver, long start, long usualBytes, long longestBytes) {
@@ -62,6 +67,18 @@ final class Mailbox {
     /** Returns the address of an exchange's message, for use inside the window's guard. */
     long address(long exchange, long bytes) {
         return part + message(exchange, bytes);
+    }
+
+    /**
+     * Asks for the lines of a short message, so that they travel beside the signal's and not after it. Neighbours tend
+     * to be in step; if this one is not, the lines only travel once more.
+     */
+    void prefetch(long exchange) {
+        long bytes = Math.min(usualBytes, PREFETCHED_BYTES);
+        long message = address(exchange, bytes);
+        for (long offset = 0; offset < bytes; offset += CACHE_LINE_BYTES) {
+            prefetched += Memory.getLong(message + offset);
+        }
     }
 
     /** Backs the signals and the usual messages. The receiver does it, so that they lie on its NUMA node. */

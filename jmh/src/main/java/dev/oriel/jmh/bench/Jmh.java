@@ -14,6 +14,9 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 
 /** Takes samples of Java code with {@link RowBenchmark}. */
 final class Jmh {
+    /** The first iterations after a row's own warm-up set the compiler to work again, on JMH's code. */
+    private static final int SETTLING_ITERATIONS = 4;
+
     private Jmh() {}
 
     static List<Sample> sample(Row row, int side, Jvm jvm, Effort effort, List<String> jvmOptions) throws IOException {
@@ -27,7 +30,8 @@ final class Jmh {
                 .param("warmUpMillis", Integer.toString(effort.warmUpMillis()))
                 .forks(jvm == Jvm.FRESH ? 1 : 0)
                 .jvmArgsAppend(jvmOptions.toArray(new String[0]))
-                .warmupIterations(0)
+                .warmupIterations(SETTLING_ITERATIONS)
+                .warmupTime(TimeValue.milliseconds(effort.warmUpMillis() / 2))
                 .measurementIterations(effort.samples())
                 .measurementTime(TimeValue.milliseconds(effort.sampleMillis()))
                 .syncIterations(false)
