@@ -1,6 +1,7 @@
 package dev.oriel;
 
 import dev.oriel.internal.alloc.Heap;
+import dev.oriel.internal.collective.Meeting;
 import dev.oriel.internal.job.Fate;
 import dev.oriel.internal.job.Job;
 import dev.oriel.internal.job.JobRequest;
@@ -82,6 +83,10 @@ final class JobContext {
     synchronized void end() {
         if (--handles == 0) {
             try {
+                // First, or a collective call would tell the peers of a lost buffer, and not that this rank has left.
+                for (Meeting meeting : job.lifetime().ownersBelow(Meeting.class)) {
+                    meeting.lifetime().refuseCalls();
+                }
                 heap.close();
             } finally {
                 job.leave();

@@ -21,6 +21,7 @@ import dev.oriel.internal.wait.WaitKind;
 import dev.oriel.internal.window.ActiveTarget;
 import dev.oriel.internal.window.ApiAccess;
 import dev.oriel.testing.Peer;
+import dev.oriel.testing.Sandbox;
 import java.io.InputStream;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.WeakReference;
@@ -33,6 +34,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -274,5 +276,33 @@ class ClosingTest extends Scene {
         origin.complete();
         reopened.post(Group.of(1));
         assertBlames(reopened::await, 1, "out of step");
+    }
+
+    @Test
+    void aRankThatLeavesDuringALongCollectiveCallIsBlamedAndNotItsBuffer() throws Exception {
+        for (int round = 0; round < 30; round++) {
+            String name = Sandbox.newJobName();
+            CountDownLatch running = new CountDownLatch(10);
+            CompletableFuture<Communicator> leaver = new CompletableFuture<>();
+            List<Future<?>> ranks = new ArrayList<>();
+            for (int rank : new int[] {0, 1}) {
+                ranks.add(begin(() -> {
+                    try (Communicator comm = Communicator.join(name, rank, 2)) {
+                        MemorySegment send = comm.allocator().allocate(1 << 16, 8);
+                        MemorySegment receive = MemorySegment.ofArray(new byte[1 << 16]);
+                        if (rank == 1) {
+                            leaver.complete(comm);
+                        }
+                        for (; ; running.countDown()) {
+                            comm.allToAll(send, receive);
+                        }
+                    }
+                }));
+            }
+            running.await();
+            leaver.get().close();
+            assertBlames(ranks.getFirst()::get, 1, "");
+            assertRefused(ranks.getLast()::get, ErrorClass.COMM, "closed");
+        }
     }
 }

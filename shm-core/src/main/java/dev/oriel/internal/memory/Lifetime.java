@@ -385,6 +385,11 @@ public final class Lifetime {
         }
     }
 
+    /** Takes only the first step of a close, which has to follow. */
+    public void refuseCalls() {
+        refuseCalls(new ArrayList<>());
+    }
+
     /** Also lists the tree, with the newest first and parents after their children. */
     private void refuseCalls(List<Lifetime> tree) {
         synchronized (closing) {
