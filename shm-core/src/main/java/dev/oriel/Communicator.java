@@ -1,5 +1,6 @@
 package dev.oriel;
 
+import dev.oriel.internal.job.JobFolder;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
@@ -59,6 +60,11 @@ public final class Communicator implements AutoCloseable {
             @Override
             public WindowFactory windowsOf(Object communicator) {
                 return ((Communicator) communicator).windows();
+            }
+
+            @Override
+            public JobFolder folderOf(Object options, String job) {
+                return ((JobOptions) options).folder(job);
             }
 
             @Override

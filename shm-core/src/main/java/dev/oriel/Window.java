@@ -201,7 +201,7 @@ public final class Window implements AutoCloseable {
             Communicator comm, String name, long bytes, int dispUnit, WindowOptions options, boolean single) {
         try {
             WindowOptions named = options.withName(name);
-            NamedRequest request = new NamedRequest(bytes, dispUnit, named.spec(), single, true, List.of());
+            NamedRequest request = new NamedRequest("window", bytes, dispUnit, named.spec(), single, true, List.of());
             return new Window(comm, comm.windows().open(request), named);
         } catch (RmaException e) {
             throw comm.handled(e);
@@ -209,7 +209,7 @@ public final class Window implements AutoCloseable {
     }
 
     /**
-     * Takes a name away from the window, channel or server that has it, as {@code unlink} does for a file. It needs no
+     * Takes a name away from the window, channel, server or map that has it, as {@code unlink} does for a file. It needs no
      * other rank. Those who have it open keep it and {@linkplain #isRemoved can tell}, and its memory returns with the
      * last of them. The next to open the name gets a new one. A wait for a rank that does not have the old one open
      * throws {@link RankFailedException}.

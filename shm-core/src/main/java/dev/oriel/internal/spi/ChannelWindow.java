@@ -35,7 +35,7 @@ public final class ChannelWindow {
 
     /** Creates the window or attaches to it. Only the ranges that this rank or another has needed can be touched. */
     public static ChannelWindow open(Communicator comm, String name, long bytes, long schema, List<Range> needed) {
-        NamedRequest request = new NamedRequest(bytes, 1, spec(name, schema), true, false, needed);
+        NamedRequest request = NamedRequest.sparse("channel", bytes, spec(name, schema), needed);
         return new ChannelWindow(comm, ApiAccess.get().windowsOf(comm).open(request), bytes);
     }
 
@@ -43,7 +43,7 @@ public final class ChannelWindow {
     public static ChannelWindow openSpread(Communicator comm, String name, long bytes, long schema) {
         int ranks = comm.size();
         long share = Memory.alignUp(Math.ceilDiv(bytes, ranks), Memory.PAGE_BYTES);
-        NamedRequest request = new NamedRequest(share, 1, spec(name, schema), false, false, List.of());
+        NamedRequest request = new NamedRequest("channel", share, 1, spec(name, schema), false, false, List.of());
         WindowEngine engine = ApiAccess.get().windowsOf(comm).open(request);
         if (engine.address(ranks - 1) != engine.address(0) + (ranks - 1) * share) {
             engine.lifetime().close();

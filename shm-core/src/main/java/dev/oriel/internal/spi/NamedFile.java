@@ -38,16 +38,23 @@ public final class NamedFile implements AutoCloseable {
 
     /** Creates the file or opens it, with its first bytes backed by memory. */
     public static NamedFile open(Communicator comm, String name, long bytes, long schema, long backedBytes) {
-        WindowFactory windows = ApiAccess.get().windowsOf(comm);
         List<Range> needed = List.of(new Range(0, backedBytes));
-        SharedFile file =
-                windows.openFile(new NamedRequest(bytes, 1, ChannelWindow.spec(name, schema), true, false, needed));
+        return open(comm, NamedRequest.sparse("server", bytes, ChannelWindow.spec(name, schema), needed));
+    }
+
+    static NamedFile open(Communicator comm, NamedRequest request) {
+        WindowFactory windows = ApiAccess.get().windowsOf(comm);
+        SharedFile file = windows.openFile(request);
         try {
             return new NamedFile(comm, windows.meeting().job(), file);
         } catch (RuntimeException | Error e) {
             file.close();
             throw e;
         }
+    }
+
+    long id() {
+        return header.id();
     }
 
     public Job job() {

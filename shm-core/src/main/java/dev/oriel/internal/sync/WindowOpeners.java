@@ -74,7 +74,7 @@ public final class WindowOpeners {
     }
 
     /** Returns whether nothing is left of a holder, not even a system call, that could still write. */
-    boolean isWhollyGone(long holder) {
+    public boolean isWhollyGone(long holder) {
         Fate fate = ofHolder(holder);
         return fate == Fate.REOPENED || liveness.isWhollyGone(jobRanks[Holder.rank(holder)], fate);
     }

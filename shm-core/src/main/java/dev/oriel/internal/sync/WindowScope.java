@@ -105,7 +105,7 @@ public final class WindowScope implements BarrierScope {
     }
 
     /** Returns this opening's name as a {@link Holder}. */
-    long holder() {
+    public long holder() {
         return Holder.of(rank, opening);
     }
 

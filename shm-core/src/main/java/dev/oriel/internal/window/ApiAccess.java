@@ -1,5 +1,6 @@
 package dev.oriel.internal.window;
 
+import dev.oriel.internal.job.JobFolder;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,9 @@ public abstract class ApiAccess {
 
     /** Takes a {@code Communicator}, and throws if it is closed. */
     public abstract WindowFactory windowsOf(Object communicator);
+
+    /** Takes {@code JobOptions}. */
+    public abstract JobFolder folderOf(Object options, String job);
 
     /** Takes a {@code Window}. */
     public abstract WindowEngine engineOf(Object window);

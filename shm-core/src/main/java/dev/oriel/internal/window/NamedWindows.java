@@ -237,7 +237,7 @@ final class NamedWindows {
     }
 
     private void attach(SharedFile file, WindowHeader header) {
-        String noun = (request.isSparse() ? "channel \"" : "window \"") + header.name() + "\"";
+        String noun = request.noun() + " \"" + header.name() + "\"";
         try (Mapping control = file.map(0, WindowLayout.controlEnd(header.size()), 1)) {
             Fate own = header.openers(job.liveness(), control).ofOpening(members.rank());
             if (own == Fate.CLOSING) {
@@ -272,7 +272,7 @@ final class NamedWindows {
         WindowHeader.Extent part = header.parts().get(members.rank());
         if (header.sparse() != request.isSparse()) {
             throw new RmaException(
-                    ErrorClass.INFO, "The name \"" + header.name() + "\" stands for a channel or a server");
+                    ErrorClass.INFO, "The name \"" + header.name() + "\" stands for a channel, a server or a map");
         }
         checkSame(
                 header,

@@ -1,5 +1,6 @@
 package dev.oriel.internal.window;
 
+import java.util.function.Predicate;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.internal.job.JobFile;
@@ -14,7 +15,23 @@ import java.nio.file.Path;
 
 /** A named window, mapped read-only by a process that is no rank. It takes no lock and writes nothing. */
 public record Observation(WindowHeader header, Lifetime lifetime, MemorySegment file, SharedFile source) {
+    /** Refuses a sparse window, since reading its holes would take memory that nobody has reserved. */
     public static Observation of(JobFolder folder, String name) {
+        return of(folder, name, header -> !header.sparse(), "a channel, a server or a map");
+    }
+
+    /** Observes a sparse window of that schema and length. The caller knows which of its bytes it may read. */
+    public static Observation ofSparse(JobFolder folder, String name, long schema, long bytes, String noun) {
+        return of(
+                folder,
+                name,
+                header -> header.sparse()
+                        && header.schema() == schema
+                        && header.parts().getFirst().bytes() == bytes,
+                "something other than a " + noun + " of this version of Oriel");
+    }
+
+    private static Observation of(JobFolder folder, String name, Predicate<WindowHeader> suits, String otherwise) {
         Path path;
         try (JobFile job = folder.exists() ? JobFile.open(folder, Descriptor.Mode.READ) : null) {
             if (job == null) {
@@ -35,8 +52,8 @@ public record Observation(WindowHeader header, Lifetime lifetime, MemorySegment 
         });
         try {
             WindowHeader header = WindowHeader.read(file);
-            if (header.sparse()) { // reading its holes would take memory that nobody has reserved
-                throw new RmaException(ErrorClass.WIN, "The name \"" + name + "\" stands for a channel or a server");
+            if (!suits.test(header)) {
+                throw new RmaException(ErrorClass.WIN, "The name \"" + name + "\" stands for " + otherwise);
             }
             Mapping mapping = lifetime.adopt(file.map(0, header.length(), header.alignment()));
             return new Observation(
@@ -48,6 +65,11 @@ public record Observation(WindowHeader header, Lifetime lifetime, MemorySegment 
             lifetime.close();
             throw e;
         }
+    }
+
+    /** Returns the address of the first part. */
+    public long address() {
+        return file.address() + header.dataOffset();
     }
 
     /** Asks the kernel too: when a whole job goes, nobody flags its windows. */
