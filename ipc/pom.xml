@@ -10,7 +10,7 @@
   </parent>
   <artifactId>oriel-ipc</artifactId>
   <name>Oriel IPC</name>
-  <description>Message channels, and the journal of RMA traffic</description>
+  <description>Message channels, sessions, the shared map, and the journal of RMA traffic</description>
 
   <dependencies>
     <dependency>
@@ -35,6 +35,12 @@
       <groupId>dev.oriel</groupId>
       <artifactId>oriel-shm-core</artifactId>
       <type>test-jar</type>
+    </dependency>
+    <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava-testlib</artifactId>
+      <version>33.8.0-jre</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 

@@ -60,6 +60,19 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <groupId>net.openhft</groupId>
+      <artifactId>chronicle-map</artifactId>
+      <version>2026.1</version>
+      <scope>provided</scope>
+      <exclusions>
+        <!-- It would report each start to its makers. -->
+        <exclusion>
+          <groupId>net.openhft</groupId>
+          <artifactId>chronicle-analytics</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>dev.oriel</groupId>
       <artifactId>oriel-shm-core</artifactId>
       <type>test-jar</type>
@@ -93,6 +106,23 @@
                   <version>${jmh.version}</version>
                 </path>
               </annotationProcessorPaths>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.8.1</version>
+        <executions>
+          <execution>
+            <!-- For the archive. The harness's users do not inherit them. -->
+            <id>benchmark-peers</id>
+            <phase>prepare-package</phase>
+            <goals><goal>copy-dependencies</goal></goals>
+            <configuration>
+              <includeScope>provided</includeScope>
+              <stripVersion>true</stripVersion>
+              <outputDirectory>${project.build.directory}/peers</outputDirectory>
             </configuration>
           </execution>
         </executions>

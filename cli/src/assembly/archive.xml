@@ -25,8 +25,19 @@
       </includes>
     </fileSet>
     <fileSet>
-      <directory>${project.build.directory}/peers</directory>
+      <directory>${project.basedir}/../jmh/target/peers</directory>
       <outputDirectory>lib/bench/peers</outputDirectory>
+      <includes>
+        <include>aeron-all.jar</include>
+      </includes>
+      <fileMode>0644</fileMode>
+    </fileSet>
+    <fileSet>
+      <directory>${project.basedir}/../jmh/target/peers</directory>
+      <outputDirectory>lib/bench/peers/chronicle-map</outputDirectory>
+      <excludes>
+        <exclude>aeron-all.jar</exclude>
+      </excludes>
       <fileMode>0644</fileMode>
     </fileSet>
   </fileSets>

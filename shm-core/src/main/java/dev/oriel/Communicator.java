@@ -1,6 +1,5 @@
 package dev.oriel;
 
-import dev.oriel.internal.job.JobFolder;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
@@ -13,6 +12,7 @@ import dev.oriel.internal.collective.Meeting;
 import dev.oriel.internal.collective.Meeting.Claim;
 import dev.oriel.internal.collective.Repair;
 import dev.oriel.internal.config.Settings;
+import dev.oriel.internal.job.JobFolder;
 import dev.oriel.internal.job.JobRequest.Entry;
 import dev.oriel.internal.job.Membership;
 import dev.oriel.internal.launch.Placement;

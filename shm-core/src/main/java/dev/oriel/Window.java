@@ -209,10 +209,10 @@ public final class Window implements AutoCloseable {
     }
 
     /**
-     * Takes a name away from the window, channel, server or map that has it, as {@code unlink} does for a file. It needs no
-     * other rank. Those who have it open keep it and {@linkplain #isRemoved can tell}, and its memory returns with the
-     * last of them. The next to open the name gets a new one. A wait for a rank that does not have the old one open
-     * throws {@link RankFailedException}.
+     * Takes a name away from the window, channel, server or map that has it, as {@code unlink} does for a file. It
+     * needs no other rank. Those who have it open keep it and {@linkplain #isRemoved can tell}, and its memory returns
+     * with the last of them. The next to open the name gets a new one. A wait for a rank that does not have the old one
+     * open throws {@link RankFailedException}.
      *
      * @return whether the name was in use
      * @throws RmaException of class {@code ARG} for a bad name; {@code COMM} on a derived communicator; {@code IO}

@@ -55,7 +55,11 @@ final class BenchCommand implements Callable<Integer> {
         String lib = System.getProperty("oriel.lib", "lib");
         Launcher launcher = Launcher.of("dev.oriel.jmh.bench.Bench")
                 .arguments(filters.toArray(new String[0]))
-                .classPath(System.getProperty("java.class.path") + File.pathSeparator + lib + "/bench/*")
+                .classPath(String.join(
+                        File.pathSeparator,
+                        System.getProperty("java.class.path"),
+                        lib + "/bench/*",
+                        lib + "/bench/peers/chronicle-map/*"))
                 .jvmOptions("--sun-misc-unsafe-memory-access=allow", "-Dstdout.encoding=UTF-8", "-Doriel.lib=" + lib)
                 .jvmOptions(jvmOptions.toArray(new String[0]));
         pass(launcher, "peers", peers);

@@ -233,7 +233,8 @@ public final class Channel {
             if (window == null) {
                 throw new RmaException(
                         ErrorClass.INFO,
-                        "Cannot open " + this + ": the name stands for a window, a server, a map, or a channel of another"
+                        "Cannot open " + this
+                                + ": the name stands for a window, a server, a map, or a channel of another"
                                 + " kind, capacity or version of Oriel, or with other ranks. All ends must use an"
                                 + " equal description");
             }

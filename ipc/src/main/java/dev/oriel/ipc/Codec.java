@@ -19,12 +19,14 @@ public final class Codec<T> {
     public static final Codec<String> STRING = of(Codec::utf8, bytes -> new String(bytes, StandardCharsets.UTF_8));
 
     /** Four bytes. */
-    public static final Codec<Integer> INTEGER =
-            of(number -> room(Integer.BYTES).putInt(number).array(), bytes -> number(bytes, Integer.BYTES).getInt());
+    public static final Codec<Integer> INTEGER = of(
+            number -> room(Integer.BYTES).putInt(number).array(),
+            bytes -> number(bytes, Integer.BYTES).getInt());
 
     /** Eight bytes. */
-    public static final Codec<Long> LONG =
-            of(number -> room(Long.BYTES).putLong(number).array(), bytes -> number(bytes, Long.BYTES).getLong());
+    public static final Codec<Long> LONG = of(
+            number -> room(Long.BYTES).putLong(number).array(),
+            bytes -> number(bytes, Long.BYTES).getLong());
 
     /** The eight bytes of {@link Double#doubleToLongBits}. */
     public static final Codec<Double> DOUBLE = of(

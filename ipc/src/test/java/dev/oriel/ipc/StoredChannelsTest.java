@@ -10,11 +10,8 @@ import dev.oriel.Group;
 import dev.oriel.LockAbandonedException;
 import dev.oriel.SharedLock;
 import dev.oriel.Window;
-import dev.oriel.testing.Sandbox;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -37,19 +34,11 @@ class StoredChannelsTest {
     @Parameter
     private int version;
 
-    private final String job = Sandbox.newJobName();
     private final Communicator[] ranks = new Communicator[3];
 
     @BeforeEach
     void enterACopy() throws IOException, InterruptedException {
-        Path folder = Files.createDirectory(
-                Sandbox.directory().resolve(job + ".oriel"),
-                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-        ProcessBuilder copy = version == 1
-                ? new ProcessBuilder("cp", "-r", STORED.resolve("v1/market.oriel") + "/.", folder.toString())
-                : new ProcessBuilder(
-                        "tar", "-xzf", STORED.resolve("v2/market.tar.gz").toString(), "-C", folder.toString());
-        assertThat(copy.start().waitFor()).isZero();
+        String job = StoredJobs.unpack(STORED.resolve(version == 1 ? "v1/market.oriel" : "v2/market.tar.gz"));
         Arrays.setAll(ranks, rank -> Communicator.open(job, rank, ranks.length));
     }
 

@@ -166,8 +166,7 @@ public final class Index {
     /** Returns whether a shard's block has an intent whose first store has been made. */
     boolean hasCommitted(long shardBlock) {
         long target = memory.get(shardBlock + MapLayout.INTENT_TARGET);
-        return target != 0
-                && memory.get(checkWordOfBucket(target)) == memory.get(shardBlock + MapLayout.INTENT_WORD);
+        return target != 0 && memory.get(checkWordOfBucket(target)) == memory.get(shardBlock + MapLayout.INTENT_WORD);
     }
 
     /** Returns the offset of a word that is said to lie in a bucket or an overflow block. */

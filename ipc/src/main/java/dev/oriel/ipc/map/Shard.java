@@ -12,13 +12,13 @@ import static dev.oriel.ipc.map.MapLayout.SIZE;
 import static dev.oriel.ipc.map.MapLayout.SPARE;
 
 /**
- * The steps by which the holder of a shard's lock changes it. A kill after any store leaves a shard that readers can use
- * as it is, and that {@link #repair} makes whole.
+ * The steps by which the holder of a shard's lock changes it. A kill after any store leaves a shard that readers can
+ * use as it is, and that {@link #repair} makes whole.
  *
- * <p>Every block is in the heap's free space, in a bucket, or is the shard's <i>spare</i>. It passes between the heap and
- * the buckets only through the spare, where nobody else sees it while it is filled. To swap the spare for a block in a
- * bucket, a writer first stores its <i>intent</i>. The one store to the bucket then commits it, and a repairer finishes
- * an intent if that store was made, and otherwise forgets it.
+ * <p>Every block is in the heap's free space, in a bucket, or is the shard's <i>spare</i>. It passes between the heap
+ * and the buckets only through the spare, where nobody else sees it while it is filled. To swap the spare for a block
+ * in a bucket, a writer first stores its <i>intent</i>. The one store to the bucket then commits it, and a repairer
+ * finishes an intent if that store was made, and otherwise forgets it.
  */
 final class Shard {
     private final MapMemory memory;

@@ -84,5 +84,6 @@ record Row(
             Function<Rig, Workload> work,
             @Nullable Double target) implements Rival {
         static final String AERON = "Aeron IPC";
+        static final String CHRONICLE_MAP = "Chronicle Map";
     }
 }

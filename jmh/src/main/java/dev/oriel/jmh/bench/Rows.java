@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +35,7 @@ final class Rows {
     private static final long MIB = KIB * KIB;
     private static final int CROWD_RANKS = 8;
     private static final int STARTS = 5;
+    private static final int MILLION = 1_000_000;
 
     private final List<Row> rows = new ArrayList<>();
 
@@ -47,6 +49,7 @@ final class Rows {
         all.collectives();
         all.threadLocks();
         all.channels();
+        all.maps();
         all.halos();
         all.solvers();
         all.starts();
@@ -172,6 +175,39 @@ final class Rows {
         add("session-trip", "request and reply, 200 idle sessions", 0, ROUND_TRIP, Services::requestAndReply, plain);
         Rival one = new JvmRival("1 absent sender", rig -> Services.emptyPoll(rig, 1), 2.0);
         add("empty-poll", "empty poll, 254 absent senders", 0, SOLO, rig -> Services.emptyPoll(rig, 254), one);
+    }
+
+    private void maps() {
+        for (int entries : new int[] {10_000, MILLION}) {
+            String size = entries == MILLION ? "1m" : "10k";
+            String among = entries == MILLION ? ", a million entries" : ", 10,000 entries";
+            double target = entries == MILLION ? 0.7 : 0.5;
+            map(
+                    "map-get-" + size,
+                    "map get" + among,
+                    SOLO,
+                    (rig, maker) -> Maps.access(rig, maker, entries, 100, false),
+                    target);
+            map(
+                    "map-put-" + size,
+                    "map put" + among,
+                    SOLO,
+                    (rig, maker) -> Maps.access(rig, maker, entries, 0, false),
+                    target);
+        }
+        map(
+                "map-mixed",
+                "2 ranks, 90% gets, 10,000 entries",
+                PAIR,
+                (rig, maker) -> Maps.access(rig, maker, 10_000, 90, true),
+                0.6);
+        map("map-fill", "filling a map to a million", SOLO, (rig, maker) -> Maps.filling(rig, maker, MILLION), 1.0);
+    }
+
+    private void map(String name, String title, Cast cast, BiFunction<Rig, Maps.Maker, Workload> work, double target) {
+        Rival chronicle = new JvmRival(JvmRival.CHRONICLE_MAP, rig -> work.apply(rig, ChronicleMaps::open), target);
+        Maps.Maker ours = (rig, _, key, value) -> Maps.oriel(rig, key, value);
+        add(name, title, 0, cast, rig -> work.apply(rig, ours), chronicle);
     }
 
     private void halos() {

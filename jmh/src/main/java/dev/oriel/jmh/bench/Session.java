@@ -157,11 +157,27 @@ final class Session implements AutoCloseable {
             Launch launch = row.launch();
             return launch != null ? mpi.sampleLaunches(row, c.work(), launch) : mpi.sample(row, c.work(), effort);
         }
-        // The boot class path comes first, so Aeron finds the Agrona that it brings and not the one that Oriel uses.
-        List<String> options = isAeron(rival)
-                ? List.of("-Xbootclasspath/a:" + aeron, "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED")
-                : List.of();
-        return Jmh.sample(row, row.rivals().indexOf(rival), Jvm.FRESH, effort, options);
+        return Jmh.sample(row, row.rivals().indexOf(rival), Jvm.FRESH, effort, jvmOptions(rival));
+    }
+
+    private List<String> jvmOptions(Rival rival) {
+        return switch (rival.name()) {
+            // The boot class path comes first, so Aeron finds the Agrona that it brings and not the one that Oriel
+            // uses.
+            case JvmRival.AERON ->
+                List.of("-Xbootclasspath/a:" + aeron, "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED");
+            case JvmRival.CHRONICLE_MAP ->
+                List.of(
+                        "-Dchronicle.analytics.disable=true",
+                        "-Dchronicle.announcer.disable=true",
+                        "--add-opens=java.base/java.lang=ALL-UNNAMED",
+                        "--add-opens=java.base/java.lang.reflect=ALL-UNNAMED",
+                        "--add-opens=java.base/java.io=ALL-UNNAMED",
+                        "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
+                        "--add-exports=java.base/jdk.internal.ref=ALL-UNNAMED",
+                        "--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED");
+            default -> List.of();
+        };
     }
 
     /** Drops the ranks that a failed row may have left in any state. The next row starts new ones. */

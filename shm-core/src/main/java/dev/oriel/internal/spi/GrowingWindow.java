@@ -1,17 +1,17 @@
 package dev.oriel.internal.spi;
 
-import java.lang.invoke.MethodHandles;
-import dev.oriel.internal.window.Observation;
-import dev.oriel.JobOptions;
 import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
+import dev.oriel.JobOptions;
 import dev.oriel.internal.memory.Lifetime;
 import dev.oriel.internal.sync.Holder;
 import dev.oriel.internal.sync.WindowScope;
 import dev.oriel.internal.window.ApiAccess;
 import dev.oriel.internal.window.NamedRequest;
 import dev.oriel.internal.window.NamedRequest.Range;
+import dev.oriel.internal.window.Observation;
 import dev.oriel.internal.window.WindowEngine;
+import java.lang.invoke.MethodHandles;
 import java.util.List;
 
 /** A sparse named window that is mapped whole, and that the ranks back with memory as they need it. */
@@ -58,7 +58,8 @@ public final class GrowingWindow {
     }
 
     /** Maps such a window read-only, in a process that need be no rank. */
-    public static Observation observe(JobOptions options, String job, String noun, String name, long bytes, long schema) {
+    public static Observation observe(
+            JobOptions options, String job, String noun, String name, long bytes, long schema) {
         try {
             MethodHandles.publicLookup().ensureInitialized(Communicator.class); // which provides the access
         } catch (IllegalAccessException e) {

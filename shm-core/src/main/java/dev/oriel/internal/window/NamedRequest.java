@@ -13,7 +13,13 @@ import java.util.List;
  * @param needed empty, or for a sparse window the ranges that this rank backs with memory before it shows its opening
  */
 public record NamedRequest(
-        String noun, long bytes, int dispUnit, WindowSpec spec, boolean single, boolean atAgreedAddress, List<Range> needed) {
+        String noun,
+        long bytes,
+        int dispUnit,
+        WindowSpec spec,
+        boolean single,
+        boolean atAgreedAddress,
+        List<Range> needed) {
     /** Some bytes of a window's first part. */
     public record Range(long offset, long bytes) {}
 

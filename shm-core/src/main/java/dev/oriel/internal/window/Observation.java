@@ -1,6 +1,5 @@
 package dev.oriel.internal.window;
 
-import java.util.function.Predicate;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.internal.job.JobFile;
@@ -12,6 +11,7 @@ import dev.oriel.internal.memory.SharedFile;
 import dev.oriel.internal.sys.Descriptor;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
+import java.util.function.Predicate;
 
 /** A named window, mapped read-only by a process that is no rank. It takes no lock and writes nothing. */
 public record Observation(WindowHeader header, Lifetime lifetime, MemorySegment file, SharedFile source) {
