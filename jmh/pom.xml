@@ -122,7 +122,7 @@
             <configuration>
               <includeScope>provided</includeScope>
               <stripVersion>true</stripVersion>
-              <outputDirectory>${project.build.directory}/peers</outputDirectory>
+              <outputDirectory>${project.basedir}/target/peers</outputDirectory>
             </configuration>
           </execution>
         </executions>

@@ -13,6 +13,8 @@ module dev.oriel {
             dev.oriel.ipc;
     exports dev.oriel.internal.launch to
             dev.oriel.affinity;
+    exports dev.oriel.internal.kernel to
+            dev.oriel.ipc;
     exports dev.oriel.internal.memory to
             dev.oriel.ipc;
     exports dev.oriel.internal.job to

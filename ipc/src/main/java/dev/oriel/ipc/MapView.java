@@ -236,12 +236,13 @@ final class MapView<K, V> extends AbstractMap<K, V> implements ConcurrentMap<K, 
 
         @Override
         public T next() {
-            last = next != null ? next : map.advance(scan);
-            next = null;
-            if (last == null) {
+            Scan.Entry entry = next != null ? next : map.advance(scan);
+            if (entry == null) {
                 throw new NoSuchElementException();
             }
-            return element.apply(last);
+            next = null;
+            last = entry;
+            return element.apply(entry);
         }
 
         @Override

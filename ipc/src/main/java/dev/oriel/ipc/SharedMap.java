@@ -39,9 +39,9 @@ import org.jspecify.annotations.Nullable;
  * changing a key of the same shard, of which there are 64, or is taking or freeing memory.
  *
  * <p>A key has 0 to 65,536 bytes, and a value up to 16 MiB. Calls throw {@link RmaException} of class {@code SIZE} past
- * those limits, {@code BUFFER} for a segment that cannot be used, {@code WIN} after a close, and {@code IO} if they find
- * the map damaged. A change also throws {@code NO_MEM} at the {@linkplain #setCeiling ceiling} or on a full file system,
- * and {@code INTERRUPTED} if it is interrupted while it waits; it has then changed no entry.
+ * those limits, {@code BUFFER} for a segment that cannot be used, {@code WIN} after a close, and {@code IO} if they
+ * find the map damaged. A change also throws {@code NO_MEM} at the {@linkplain #setCeiling ceiling} or on a full file
+ * system, and {@code INTERRUPTED} if it is interrupted while it waits; it has then changed no entry.
  *
  * <p>The name is shared with the job's named windows. The map lasts until {@link Window#remove} or the end of the job.
  */

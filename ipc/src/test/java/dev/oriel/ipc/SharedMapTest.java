@@ -253,7 +253,7 @@ class SharedMapTest {
         assertRefused(ErrorClass.WIN, "prices", () -> SharedMap.open(comm, "prices"));
         Window.open(comm, "window", 8, 1).close();
         assertRefused(ErrorClass.INFO, "other than a map", () -> SharedMap.open(comm, "window"));
-        assertRefused(ErrorClass.INFO, "window", () -> SharedMap.observe(job, "window"));
+        assertRefused(ErrorClass.WIN, "other than a map", () -> SharedMap.observe(job, "window"));
         ConcurrentMap<String, Integer> counts = map.asMap(Codec.STRING, Codec.INTEGER);
         assertRefused(ErrorClass.ARG, "surrogate", () -> counts.put("\ud800", 1));
         map.asMap(Codec.STRING, Codec.LONG).put("long", 1L);

@@ -6,6 +6,7 @@ import static dev.oriel.ipc.map.MapLayout.KEY;
 import static dev.oriel.ipc.map.MapLayout.LENGTHS;
 import static dev.oriel.ipc.map.MapLayout.OVERFLOW;
 
+import dev.oriel.internal.kernel.Transfer;
 import dev.oriel.internal.sys.Memory;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
@@ -26,8 +27,12 @@ public final class Index {
     /** In place of a record: the bucket has changed during the search, or is damaged. */
     static final long GARBAGE = -2;
 
+    /** Up to here, a loop compares faster than the JDK's method gets started. */
+    private static final int MOST_BYTES_BY_WORDS = 64;
+
     private final MapMemory memory;
 
+    /** Holds no state of its own. */
     public Index(MapMemory memory) {
         this.memory = memory;
     }
@@ -137,8 +142,17 @@ public final class Index {
     /** Returns whether a range of the map has exactly these bytes. */
     boolean holds(long offset, long length, MemorySegment bytes) {
         long address = memory.address(offset);
-        return length == bytes.byteSize()
-                && MemorySegment.mismatch(Memory.ALL, address, address + length, bytes, 0, length) < 0;
+        if (length != bytes.byteSize()) {
+            return false;
+        } else if (length < Long.BYTES || length > MOST_BYTES_BY_WORDS) {
+            return MemorySegment.mismatch(Memory.ALL, address, address + length, bytes, 0, length) < 0;
+        }
+        long last = length - Long.BYTES;
+        long difference = Memory.getLong(address + last) ^ Transfer.load(bytes, last, Long.BYTES);
+        for (int at = 0; at < (int) last; at += Long.BYTES) {
+            difference |= Memory.getLong(address + at) ^ Transfer.load(bytes, at, Long.BYTES);
+        }
+        return difference == 0;
     }
 
     private long copyValue(long record, MemorySegment value) {
@@ -148,7 +162,7 @@ public final class Index {
         }
         long length = valueLength(lengths);
         if (length <= value.byteSize()) {
-            MemorySegment.copy(Memory.ALL, memory.address(record + KEY + keyLength(lengths)), value, 0, length);
+            Transfer.get(memory.address(record + KEY + keyLength(lengths)), value, 0, length);
         }
         return length;
     }

@@ -1,8 +1,6 @@
 package dev.oriel.ipc.map;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-
+import dev.oriel.internal.kernel.Transfer;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -32,7 +30,7 @@ final class KeyHash {
         } else {
             first = 0;
             for (int at = 0; at < length; at++) {
-                first = first << Byte.SIZE | Byte.toUnsignedLong(key.get(JAVA_BYTE, at));
+                first = first << Byte.SIZE | Byte.toUnsignedLong((byte) Transfer.load(key, at, Byte.BYTES));
             }
             last = first;
         }
@@ -40,7 +38,7 @@ final class KeyHash {
     }
 
     private static long word(MemorySegment key, long offset) {
-        return key.get(JAVA_LONG_UNALIGNED, offset);
+        return Transfer.load(key, offset, Long.BYTES);
     }
 
     private static long fold(long a, long b) {

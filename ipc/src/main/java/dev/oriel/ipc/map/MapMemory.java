@@ -12,6 +12,7 @@ public class MapMemory {
     private final long base;
     private final String name;
 
+    /** Takes the address at which the whole window is mapped. */
     public MapMemory(long base, String name) {
         this.base = base;
         this.name = name;

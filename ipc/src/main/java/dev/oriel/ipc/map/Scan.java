@@ -30,6 +30,7 @@ public final class Scan {
     /** The first tag of the shard that is yet to come, with its bits reversed. */
     private int position;
 
+    /** Starts before the first entry. */
     public Scan(MapMemory memory) {
         this.memory = memory;
         index = new Index(memory);

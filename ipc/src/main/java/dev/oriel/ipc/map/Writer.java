@@ -4,6 +4,7 @@ import static dev.oriel.ipc.map.MapLayout.KEY;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
+import dev.oriel.internal.kernel.Transfer;
 import dev.oriel.internal.spi.GrowingWindow;
 import dev.oriel.internal.sys.Memory;
 import dev.oriel.internal.window.NamedRequest.Range;
@@ -46,6 +47,7 @@ public final class Writer {
                 memory.address(MapLayout.SEED), 0, ThreadLocalRandom.current().nextLong() | 1);
     }
 
+    /** Stores the limit that {@link Growth} keeps to. */
     public void setCeiling(long bytes) {
         memory.set(MapLayout.CEILING, bytes);
     }
@@ -100,8 +102,8 @@ public final class Writer {
         long record = shard.spareOf(Math.max(bytes, MapLayout.LEAST_BLOCK));
         memory.set(record + MapLayout.LENGTHS, Index.lengths(key.byteSize(), value.byteSize()));
         long address = memory.address(record + KEY);
-        MemorySegment.copy(key, 0, Memory.ALL, address, key.byteSize());
-        MemorySegment.copy(value, 0, Memory.ALL, address + key.byteSize(), value.byteSize());
+        Transfer.put(address, key, 0, key.byteSize());
+        Transfer.put(address + key.byteSize(), value, 0, value.byteSize());
         return record;
     }
 

@@ -57,6 +57,11 @@ public final class Transfer {
         }
     }
 
+    /** Returns a word of 1, 2, 4 or 8 bytes, sign-extended, at a speed that other kinds of segment do not spoil. */
+    public static long load(MemorySegment origin, long offset, int width) {
+        return SegmentAccess.of(origin).load(origin, offset, width);
+    }
+
     /** Copies rows that lie at a stride in the origin to an address, end to end. */
     public static void pack(long address, MemorySegment origin, long offset, long stride, long rowBytes, long rows) {
         SegmentAccess.of(origin).putBlocks(address, rowBytes, origin, offset, stride, rowBytes, rows);
