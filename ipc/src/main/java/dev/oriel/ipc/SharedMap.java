@@ -35,8 +35,9 @@ import org.jspecify.annotations.Nullable;
  * }
  *
  * <p>Any number of threads may use one of these objects. Operations on one key are linearizable, and those that take
- * segments allocate nothing. A read takes no lock, and never waits for a writer. A change waits while another thread is
- * changing a key of the same shard, of which there are 64, or is taking or freeing memory.
+ * segments allocate nothing unless the map has to grow. A read takes no lock, and never waits for a writer. A change
+ * waits while another thread is changing a key of the same shard, of which there are 64, or is taking or freeing
+ * memory.
  *
  * <p>A key has 0 to 65,536 bytes, and a value up to 16 MiB. Calls throw {@link RmaException} of class {@code SIZE} past
  * those limits, {@code BUFFER} for a segment that cannot be used, {@code WIN} after a close, and {@code IO} if they

@@ -90,9 +90,9 @@ public final class Index {
     long find(long bucket, long hash, MemorySegment key) {
         long block = bucket;
         for (long passed = 0; block > 0; block = next(block, ++passed)) {
-            for (int place = FIRST_SLOT; place < OVERFLOW; place += Long.BYTES) {
-                long slot = memory.get(block + place);
-                if (MapLayout.tagOf(slot ^ hash) == 0 && slot != 0) {
+            for (int slots = slotsLike(block, hash, MapLayout.TAG_MASK); slots != 0; slots &= slots - 1) {
+                long slot = memory.get(firstOf(block, slots));
+                if (slot != 0) {
                     long record = MapLayout.recordOf(slot);
                     long lengths = lengthsOf(record);
                     if (lengths == GARBAGE) {
@@ -106,6 +106,25 @@ public final class Index {
         return block == 0 ? ABSENT : GARBAGE;
     }
 
+    /**
+     * Returns a bit for each of a block's slots that agrees with a word under a mask. It has no branch, since a CPU
+     * could not guess which slot it is, and would not start on the next call's cache misses.
+     */
+    int slotsLike(long block, long word, long mask) {
+        long first = memory.address(block + FIRST_SLOT);
+        int others = 0;
+        for (int slot = 0; slot < MapLayout.SLOTS; slot++) {
+            long difference = (Memory.getLong(first + (long) slot * Long.BYTES) ^ word) & mask;
+            others |= (int) ((difference | -difference) >>> (Long.SIZE - 1)) << slot;
+        }
+        return ~others & ((1 << MapLayout.SLOTS) - 1);
+    }
+
+    /** Returns the offset of the first slot that {@link #slotsLike} has named. */
+    static long firstOf(long block, int slots) {
+        return block + FIRST_SLOT + (long) Integer.numberOfTrailingZeros(slots) * Long.BYTES;
+    }
+
     /** Returns the overflow block after that many blocks, 0 or {@link #GARBAGE}. A chain may have become a circle. */
     long next(long block, long passed) {
         long next = memory.get(block + OVERFLOW);
@@ -116,13 +135,14 @@ public final class Index {
 
     /** Returns a record's word of lengths if all that it describes can be read, and otherwise {@link #GARBAGE}. */
     long lengthsOf(long record) {
-        if (!memory.isInHeap(record, KEY)) {
+        long room = memory.roomAt(record);
+        if (room < KEY) {
             return GARBAGE;
         }
         long lengths = memory.get(record + LENGTHS);
         return keyLength(lengths) <= MapLayout.MAX_KEY_BYTES
                         && valueLength(lengths) <= MapLayout.MAX_VALUE_BYTES
-                        && memory.isInHeap(record, KEY + keyLength(lengths) + valueLength(lengths))
+                        && KEY + keyLength(lengths) + valueLength(lengths) <= room
                 ? lengths
                 : GARBAGE;
     }

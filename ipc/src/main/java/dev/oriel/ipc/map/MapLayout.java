@@ -64,7 +64,8 @@ public final class MapLayout {
 
     // In a bucket or an overflow block.
     static final int FIRST_SLOT = 8;
-    static final int OVERFLOW = 56;
+    static final int SLOTS = 6;
+    static final int OVERFLOW = FIRST_SLOT + SLOTS * Long.BYTES;
     static final int BUCKET_BYTES = 64;
 
     public static final long INDEX = 65_536;
@@ -82,6 +83,7 @@ public final class MapLayout {
 
     static final int TAG_SHIFT = 34;
     static final int TAG_BITS = Long.SIZE - TAG_SHIFT;
+    static final long TAG_MASK = -1L << TAG_SHIFT;
 
     private MapLayout() {}
 
@@ -95,11 +97,11 @@ public final class MapLayout {
     }
 
     static long slot(long hash, long record) {
-        return (hash >>> TAG_SHIFT << TAG_SHIFT) | (record / GRAIN);
+        return (hash & TAG_MASK) | (record / GRAIN);
     }
 
     static long recordOf(long slot) {
-        return (slot & ((1L << TAG_SHIFT) - 1)) * GRAIN;
+        return (slot & ~TAG_MASK) * GRAIN;
     }
 
     static long shardBlock(int shard) {

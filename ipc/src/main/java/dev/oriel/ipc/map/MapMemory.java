@@ -33,9 +33,14 @@ public class MapMemory {
 
     /** Returns whether a range starts as a block does, and lies in the part of the heap that can be touched. */
     final boolean isInHeap(long offset, long bytes) {
-        return (offset & (MapLayout.GRAIN - 1)) == 0
-                && offset >= MapLayout.HEAP
-                && offset - MapLayout.HEAP <= heapBacked() - bytes;
+        return bytes <= roomAt(offset);
+    }
+
+    /** Returns how many bytes can be touched from an offset on. It is negative if no block could start there. */
+    final long roomAt(long offset) {
+        return (offset & (MapLayout.GRAIN - 1)) == 0 && offset >= MapLayout.HEAP
+                ? MapLayout.HEAP + heapBacked() - offset
+                : -1;
     }
 
     /** Returns a reference to a block of at least that length. Only the holder of a lock can tell that one is bad. */
@@ -47,7 +52,7 @@ public class MapMemory {
     }
 
     final long heapBacked() {
-        return Math.clamp(get(MapLayout.HEAP_BACKED), 0, MapLayout.MAX_HEAP_BYTES);
+        return Math.min(get(MapLayout.HEAP_BACKED) & Long.MAX_VALUE, MapLayout.MAX_HEAP_BYTES);
     }
 
     /** Returns how many rows of the index are backed. */

@@ -98,10 +98,9 @@ final class Shard {
     /** Returns the first slot in a bucket's chain that holds a word, or 0. */
     long slotWith(long bucket, long word) {
         for (long link = bucket, passed = 0; link != 0; link = next(link, ++passed)) {
-            for (long slot = link + FIRST_SLOT; slot < link + OVERFLOW; slot += Long.BYTES) {
-                if (memory.get(slot) == word) {
-                    return slot;
-                }
+            int slots = index.slotsLike(link, word, -1);
+            if (slots != 0) {
+                return Index.firstOf(link, slots);
             }
         }
         return 0;
@@ -148,11 +147,7 @@ final class Shard {
     }
 
     private boolean isEmpty(long link) {
-        long slots = 0;
-        for (long slot = link + FIRST_SLOT; slot < link + OVERFLOW; slot += Long.BYTES) {
-            slots |= memory.get(slot);
-        }
-        return slots == 0;
+        return Integer.bitCount(index.slotsLike(link, 0, -1)) == MapLayout.SLOTS;
     }
 
     /**
