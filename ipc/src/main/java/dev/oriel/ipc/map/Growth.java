@@ -11,8 +11,8 @@ import dev.oriel.internal.sys.Memory;
  */
 final class Growth {
     private static final int LEAST_STEP = 4096;
-    /** The kernel clears this much in some tens of microseconds. */
-    private static final int GREATEST_STEP = 128 << 10;
+    /** A put waits while the kernel clears this much, which takes long where a hypervisor has to find the pages. */
+    private static final int GREATEST_STEP = 32 << 10;
 
     private final MapMemory memory;
     private final GrowingWindow window;
