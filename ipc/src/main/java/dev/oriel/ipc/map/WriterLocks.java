@@ -15,6 +15,7 @@ final class WriterLocks {
     private static final long ABANDONED = -1;
 
     private static final int SPINS_BEFORE_NAP = 256;
+    private static final int NAPS_ON_CARRIER = 25;
     private static final long NAP = Futex.constantTimeout(200_000);
 
     private final MapMemory memory;
@@ -59,9 +60,12 @@ final class WriterLocks {
         }
     }
 
-    /** A virtual thread that parked here might not be mounted again for long, while other processes wait for it. */
+    /**
+     * A virtual thread that parked here might not be mounted again for long, while other processes wait for it. In the
+     * end it has to park all the same: the holder may be stopped, or be a virtual thread that needs this carrier.
+     */
     private long awaitOnCarrier(long address) {
-        for (long spins = 0; ; spins++) {
+        for (int spins = 0; spins < SPINS_BEFORE_NAP + NAPS_ON_CARRIER; spins++) {
             long word = Memory.getLongVolatile(address);
             if (tryTake(address, word, spins >= SPINS_BEFORE_NAP)) {
                 return word;
@@ -71,6 +75,7 @@ final class WriterLocks {
                 Futex.await(address, (int) word, NAP);
             }
         }
+        return await(address, true);
     }
 
     private boolean tryTake(long address, long word, boolean reviews) {
