@@ -3,6 +3,7 @@ package dev.oriel.ipc;
 import static java.lang.foreign.MemorySegment.ofArray;
 
 import dev.oriel.ipc.map.Scan;
+import java.lang.foreign.MemorySegment;
 import java.util.AbstractCollection;
 import java.util.AbstractMap;
 import java.util.AbstractSet;
@@ -10,10 +11,12 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
+import java.util.Objects;
 import java.util.Set;
 import java.util.Spliterator;
 import java.util.Spliterators;
 import java.util.concurrent.ConcurrentMap;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -126,6 +129,47 @@ final class MapView<K, V> extends AbstractMap<K, V> implements ConcurrentMap<K, 
     @Override
     public boolean remove(Object key, @Nullable Object expected) {
         return expected != null && map.remove(ofArray(encode(keys, key)), ofArray(encode(values, expected)));
+    }
+
+    /** The inherited method expects the old object, encoded again. That never matches if the function changes it. */
+    @Override
+    public @Nullable V compute(K key, BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> function) {
+        byte[] bytes = keys.encode(key);
+        while (true) {
+            byte[] old = read(bytes);
+            V value = function.apply(key, old == null ? null : values.decode(old.clone()));
+            if (tryChange(ofArray(bytes), old, value == null ? null : values.encode(value))) {
+                return value;
+            }
+        }
+    }
+
+    private boolean tryChange(MemorySegment key, byte @Nullable [] old, byte @Nullable [] value) {
+        if (old == null) {
+            return value == null || map.putIfAbsent(key, ofArray(value));
+        }
+        return value == null ? map.remove(key, ofArray(old)) : map.replace(key, ofArray(old), ofArray(value));
+    }
+
+    @Override
+    public @Nullable V computeIfPresent(K key, BiFunction<? super K, ? super V, ? extends @Nullable V> function) {
+        Objects.requireNonNull(function);
+        return compute(key, (_, old) -> old == null ? null : function.apply(key, old));
+    }
+
+    @Override
+    public @Nullable V merge(K key, V value, BiFunction<? super V, ? super V, ? extends @Nullable V> function) {
+        Objects.requireNonNull(value);
+        Objects.requireNonNull(function);
+        return compute(key, (_, old) -> old == null ? value : function.apply(old, value));
+    }
+
+    @Override
+    public void replaceAll(BiFunction<? super K, ? super V, ? extends V> function) {
+        Objects.requireNonNull(function);
+        for (K key : keySet()) {
+            computeIfPresent(key, (_, old) -> Objects.requireNonNull(function.apply(key, old)));
+        }
     }
 
     @Override

@@ -26,6 +26,8 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -259,6 +261,34 @@ class SharedMapTest {
         map.asMap(Codec.STRING, Codec.LONG).put("long", 1L);
         assertRefused(ErrorClass.TYPE, "8 bytes", () -> counts.put("long", 2));
         assertThat(map.asMap(Codec.STRING, Codec.LONG)).isEqualTo(Map.of("long", 1L));
+    }
+
+    @Test
+    void aFunctionMayChangeTheValueThatItIsGiven() {
+        ConcurrentMap<Long, byte[]> view = map.asMap(Codec.LONG, Codec.BYTES);
+        AtomicInteger calls = new AtomicInteger();
+        BiFunction<Object, byte[], byte[]> increment = (_, value) -> {
+            assertThat(calls.incrementAndGet()).isLessThan(5);
+            value[0]++;
+            return value;
+        };
+        view.put(1L, new byte[1]);
+        view.compute(1L, increment);
+        view.computeIfPresent(1L, increment);
+        view.merge(1L, new byte[1], (old, given) -> increment.apply(given, old));
+        view.replaceAll(increment);
+        assertThat(view.get(1L)).containsExactly(4);
+    }
+
+    @Test
+    void aFunctionReplacesBytesThatTheCodecWouldNotHaveWritten() {
+        map.put(longs(1), longs(-1)); // a NaN, but not Java's own
+        AtomicInteger calls = new AtomicInteger();
+        Double merged = map.asMap(Codec.LONG, Codec.DOUBLE).merge(1L, 2.5, (_, given) -> {
+            assertThat(calls.incrementAndGet()).isOne();
+            return given;
+        });
+        assertThat(merged).isEqualTo(2.5);
     }
 
     @Test
