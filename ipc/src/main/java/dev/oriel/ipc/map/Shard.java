@@ -160,6 +160,7 @@ final class Shard {
             clearSlots(link); // an earlier try may have left some
         }
         long source = MapLayout.bucket(number, sourceRow(buckets));
+        checkChain(source);
         for (long link = source, passed = 0; link != 0; link = next(link, ++passed)) {
             for (long slot = link + FIRST_SLOT; slot < link + OVERFLOW; slot += Long.BYTES) {
                 long word = memory.get(slot);
@@ -170,6 +171,13 @@ final class Shard {
         }
         memory.set(MapLayout.splits(number), buckets); // acquired in Index.buckets
         sweep(buckets + 1);
+    }
+
+    /** A circle shows by being longer than the heap, so it must be found before its copies make the heap grow. */
+    private void checkChain(long bucket) {
+        for (long link = bucket, passed = 0; link != 0; ) {
+            link = next(link, ++passed);
+        }
     }
 
     /** Returns the row from which a row is split off. */

@@ -1,12 +1,14 @@
 package dev.oriel.ipc.map;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.Window;
 import dev.oriel.testing.Sandbox;
+import java.util.Arrays;
 import java.util.Random;
 import java.util.TreeSet;
 import org.junit.jupiter.api.Test;
@@ -27,6 +29,27 @@ class DamageTest {
             }
         }
         assertThat(errors).isGreaterThan(1000);
+    }
+
+    @Test
+    void aSplitDoesNotCopyACircleUntilMemoryRunsOut() {
+        long[] keys = Arrays.stream(ExposedMap.keysInShards(1, 60))
+                .filter(key -> ExposedMap.tagOf(key) % 2 == 1)
+                .toArray();
+        try (Communicator comm = Communicator.open(Sandbox.newJobName(), 0, 1);
+                ExposedMap map = ExposedMap.open(comm, "map")) {
+            map.set(MapLayout.CEILING, 256 << 10);
+            for (int i = 0; i < 7; i++) {
+                map.apply(new Change(keys[i], "long".repeat(20)));
+            }
+            // The first record becomes an overflow block of row 0 that follows itself, and whose slots all move.
+            for (int slot = MapLayout.FIRST_SLOT; slot < MapLayout.OVERFLOW; slot += Long.BYTES) {
+                map.set(MapLayout.HEAP + slot, MapLayout.slot(2L << MapLayout.TAG_SHIFT, MapLayout.HEAP));
+            }
+            map.set(MapLayout.HEAP + MapLayout.OVERFLOW, MapLayout.HEAP);
+            map.set(MapLayout.bucket(0, 0) + MapLayout.OVERFLOW, MapLayout.HEAP);
+            assertThatThrownBy(() -> map.apply(new Change(keys[7], "splits"))).hasMessageContaining("damaged");
+        }
     }
 
     /** Returns how many calls have found the damage. */
