@@ -74,6 +74,7 @@ public final class GrowingWindow {
 
     /** Backs a range with memory, or throws {@code NO_MEM}. */
     public void reserve(long offset, long bytes) {
+        scope.checkOpen(); // the range may stem from blank pages, which show no ceiling
         file.reserve(offset, bytes);
     }
 
