@@ -121,7 +121,8 @@ public final class SharedMap implements AutoCloseable {
 
     /**
      * Returns the length of a key's value, or {@link #ABSENT}. If the value fits into the segment, it is copied to its
-     * start. The rest of the segment may be overwritten too, if the entry changes during the call.
+     * start. If the map changes during the call, any of the segment may be overwritten, whatever the result. So it
+     * must not overlap the key.
      */
     public long get(MemorySegment key, MemorySegment value) {
         try (Guard _ = lifetime.enter()) {
