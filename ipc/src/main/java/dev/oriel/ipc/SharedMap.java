@@ -44,6 +44,8 @@ import org.jspecify.annotations.Nullable;
  * find the map damaged. A change also throws {@code NO_MEM} at the {@linkplain #setCeiling ceiling} or on a full file
  * system, and {@code INTERRUPTED} if it is interrupted while it waits; it has then changed no entry.
  *
+ * <p>The entries may take 128 GiB in all, and an open map takes 144 GiB of address space.
+ *
  * <p>The name is shared with the job's named windows. The map lasts until {@link Window#remove} or the end of the job.
  */
 public final class SharedMap implements AutoCloseable {
