@@ -95,6 +95,12 @@
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <compilerArgs combine.children="append">
+            <!-- Chronicle's manifests name jars that Maven keeps elsewhere. -->
+            <arg>-Xlint:-path</arg>
+          </compilerArgs>
+        </configuration>
         <executions>
           <execution>
             <id>default-compile</id>

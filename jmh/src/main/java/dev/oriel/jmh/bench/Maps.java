@@ -49,8 +49,8 @@ final class Maps {
         return steps -> {
             for (int i = 0; i < steps; i++) {
                 long bits = random.nextLong();
-                setKey(key, (bits >>> Integer.SIZE) * entries >>> Integer.SIZE);
-                if (Integer.toUnsignedLong((int) bits) * 100 >>> Integer.SIZE < percentGets) {
+                setKey(key, ((bits >>> Integer.SIZE) * entries) >>> Integer.SIZE);
+                if ((Integer.toUnsignedLong((int) bits) * 100) >>> Integer.SIZE < percentGets) {
                     store.get();
                 } else {
                     store.put();
