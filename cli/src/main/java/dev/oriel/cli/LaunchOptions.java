@@ -47,8 +47,10 @@ final class LaunchOptions {
             description = "After this time, such as 30s or 5m, show who waits for whom and end the job.")
     private @Nullable String timeout;
 
-    @Option(
-            names = "--on-error",
+    @Option(names = "--grace", paramLabel = "TIME", description = "How long ranks have to end after SIGTERM (default: 2s).")
+ private @Nullable String grace;
+
+ @Option( names = "--on-error",
             paramLabel = "throw|abort|fatal",
             description = "The ranks' error handler (default: throw).")
     private @Nullable ErrorHandling onError;
@@ -68,7 +70,7 @@ final class LaunchOptions {
     int run(Launcher launcher, int size) {
         applyTo(launcher);
         try (RunningJob job = launcher.start(size)) {
-            return job.await();
+            SignalForwarding.toRanksOf(job, size); return job.await();
         }
     }
 
@@ -86,7 +88,7 @@ final class LaunchOptions {
         if (onError != null) {
             launcher.environment("ORIEL_ERROR_HANDLER", onError.name().toLowerCase(Locale.ROOT));
         }
-        if (timeout != null) {
+        if (grace != null) { launcher.grace(Settings.parseDuration("--grace", grace)); } if (timeout != null) {
             launcher.timeout(Settings.parseDuration("--timeout", timeout), LaunchOptions::reportHang);
         }
     }

@@ -40,7 +40,7 @@ public final class Launcher {
     private OutputStream err = System.err;
     private boolean tagOutput;
     private boolean inheritInput;
-    private boolean keepGoing;
+    private boolean keepGoing; private Duration grace = Duration.ofSeconds(2);
     private BindTo unit = BindTo.NONE;
     private @Nullable String cpus;
     private boolean strictBinding;
@@ -166,6 +166,20 @@ public final class Launcher {
     }
 
     /**
+     * Sets how long ranks have for their shutdown hooks when the job is ended: from SIGTERM to SIGKILL. The default is
+     * two seconds.
+     *
+     * @throws RmaException of class {@code ARG} unless it is from zero to a year
+     */
+    public Launcher grace(Duration grace) {
+        if (grace.isNegative() || grace.toDays() > 365) {
+            throw new RmaException(ErrorClass.ARG, "The grace time is " + grace + ", but must be from zero to a year");
+        }
+        this.grace = grace;
+        return this;
+    }
+
+    /**
      * Starts a job of {@code size} ranks. Blocks while a source file is compiled and until all processes exist.
      *
      * @throws RmaException of class {@code SIZE} unless the size is from 1 to 256, {@code ARG} if the program's file
@@ -178,7 +192,7 @@ public final class Launcher {
         Bindings.Request binding = new Bindings.Request(unit, cpus, strictBinding, reportBindings);
         JobPlan plan = new JobPlan(program, arguments, size, classPath, jvmOptions, environment, binding);
         Supervisor supervisor =
-                new Supervisor(plan, new Supervisor.Streams(out, err, tagOutput, inheritInput), keepGoing);
+                new Supervisor(plan, new Supervisor.Streams(out, err, tagOutput, inheritInput), keepGoing, grace);
         RunningJob job = new RunningJob(plan, supervisor);
         Consumer<? super RunningJob> callback = onTimeout;
         supervisor.start(timeout, () -> callback.accept(job));

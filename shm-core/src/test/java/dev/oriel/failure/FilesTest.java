@@ -195,11 +195,11 @@ class FilesTest extends Scene {
         for (Path file : folder.files("")) {
             Files.delete(file);
         }
-        assertRefused(() -> Window.open(window.communicator(), "other", 8, 8), ErrorClass.IO, "deleted", "RemoveIPC");
+        assertRefused(() -> Window.open(window.communicator(), "other", 8, 8), ErrorClass.IO, "deleted");
         Files.delete(folder.path());
 
         JobOptions brief = JobOptions.defaults().withTimeout(Duration.ofMillis(100));
-        assertRefused(() -> Communicator.open(job, 2, 3, brief), ErrorClass.TIMEOUT, "deleted", "RemoveIPC");
+        assertRefused(() -> Communicator.open(job, 2, 3, brief), ErrorClass.TIMEOUT, "deleted");
         peer.run(() -> {
             write(data(), 0, 0, 7);
             data().lock(1, EXCLUSIVE);

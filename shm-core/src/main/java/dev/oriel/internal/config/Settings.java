@@ -23,7 +23,7 @@ public final class Settings {
     private static final String SIZES =
             "a size below 8 EiB such as 4096, 64k, 512MiB, 1 GB or 1.5g" + " (k, m, g and t are powers of 1024)";
     private static final String DURATIONS =
-            "a duration below 292 years such as 500ms, 10s, 2m or 1h (also ns and us; a bare number is seconds)";
+            "a duration below 292 years such as 500ms, 10s, 5min, 1m30s or 1h (also ns and us; a bare number is seconds)";
 
     private final Map<String, String> variables;
     private final Map<?, ?> properties;
@@ -78,9 +78,9 @@ public final class Settings {
             return Optional.empty();
         }
         return switch (normalized(text.get())) {
-            case "1", "true", "yes" -> Optional.of(true);
-            case "0", "false", "no" -> Optional.of(false);
-            default -> throw refusal(name, "one of 0, 1, true, false, yes, no");
+            case "1", "true", "yes", "on" -> Optional.of(true);
+            case "0", "false", "no", "off" -> Optional.of(false);
+            default -> throw refusal(name, "one of 0, 1, true, false, yes, no, on, off");
         };
     }
 
@@ -116,37 +116,54 @@ public final class Settings {
     public static long parseSize(String name, String text) {
         long unitBytes = switch (unit(text)) {
             case "", "b" -> 1;
-            case "k", "kb", "kib" -> 1L << 10;
-            case "m", "mb", "mib" -> 1L << 20;
-            case "g", "gb", "gib" -> 1L << 30;
-            case "t", "tb", "tib" -> 1L << 40;
+            case "k", "ki", "kb", "kib" -> 1L << 10;
+            case "m", "mi", "mb", "mib" -> 1L << 20;
+            case "g", "gi", "gb", "gib" -> 1L << 30;
+            case "t", "ti", "tb", "tib" -> 1L << 40;
             default -> throw refusal(name, text, SIZES);
         };
-        return scaled(name, text, unitBytes, SIZES);
+        long bytes = scaled(text, unitBytes); if (bytes < 0) { throw refusal(name, text, SIZES); } return bytes;
     }
 
     /** Parses a duration, whose nanoseconds fit a {@code long}. An error names {@code name}. */
     public static Duration parseDuration(String name, String text) {
-        long unitNanos = switch (unit(text)) {
+        long nanos = 0;
+ long lastUnit = Long.MAX_VALUE;
+ String rest = text.strip();
+ do {
+   int end = number(rest).length();
+   while (end < rest.length() && number(rest.substring(end, end + 1)).isEmpty()) { end++; }
+   String part = rest.substring(0, end);
+   // In 1m30 the unit of the last number would be a guess.
+   long unit = unit(part).isEmpty() && lastUnit != Long.MAX_VALUE ? 0 : nanosIn(unit(part));
+   long more = unit == 0 || unit >= lastUnit ? -1 : scaled(part, unit);
+   nanos += more;
+   if (more < 0 || nanos < 0) { throw refusal(name, text, DURATIONS); }
+   lastUnit = unit;
+   rest = rest.substring(end);
+ } while (!rest.isEmpty());
+ return Duration.ofNanos(nanos); }
+
+ /** Returns 0 for a word that is no unit of time. */
+ private static long nanosIn(String unit) {
+   return switch (unit) {
             case "ns" -> 1;
             case "us" -> 1_000;
             case "ms" -> 1_000_000;
-            case "", "s" -> 1_000_000_000;
-            case "m" -> 60_000_000_000L;
-            case "h" -> 3_600_000_000_000L;
-            default -> throw refusal(name, text, DURATIONS);
-        };
-        return Duration.ofNanos(scaled(name, text, unitNanos, DURATIONS));
-    }
+            case "", "s", "sec", "secs", "second", "seconds" -> 1_000_000_000;
+            case "m", "min", "mins", "minute", "minutes" -> 60_000_000_000L;
+            case "h", "hour", "hours" -> 3_600_000_000_000L;
+            default -> 0;
+   };
+ }
 
-    private static long scaled(String name, String text, long factor, String expected) {
+    /** Returns -1 if there is no number, or the product is too large. */ private static long scaled(String text, long factor) {
         try {
             return new BigDecimal(number(text))
                     .multiply(BigDecimal.valueOf(factor))
                     .setScale(0, RoundingMode.CEILING)
                     .longValueExact();
-        } catch (NumberFormatException | ArithmeticException e) {
-            throw refusal(name, text, expected);
+        } catch (NumberFormatException | ArithmeticException _) { return -1;
         }
     }
 

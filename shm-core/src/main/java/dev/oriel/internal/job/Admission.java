@@ -1,5 +1,6 @@
 package dev.oriel.internal.job;
 
+import dev.oriel.internal.memory.Causes;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.internal.job.JobRequest.Entry;
@@ -103,7 +104,7 @@ final class Admission implements Runnable {
             return false;
         }
         obstacle = "the running ranks of " + request.job() + " to end. Nobody can enter it, since its files in "
-                + folder.path() + " were deleted: " + SharedFile.DELETION_ADVICE;
+                + folder.path() + " were deleted" + Causes.ofDeletion(folder.path());
         folder.delete();
         return true;
     }
@@ -115,10 +116,7 @@ final class Admission implements Runnable {
         try {
             JobFile.create(folder, request.size(), flags);
         } catch (RmaException e) {
-            folder.delete();
-            throw e;
-        }
-        created = true;
+            RmaException explained = Causes.ofFailedCreation(folder.path(), e); folder.delete(); throw explained; } created = true;
         return JobFile.open(folder, Descriptor.Mode.WRITE);
     }
 

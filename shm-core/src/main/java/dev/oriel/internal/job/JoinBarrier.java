@@ -1,5 +1,6 @@
 package dev.oriel.internal.job;
 
+import dev.oriel.internal.memory.Causes;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.internal.memory.SharedFile;
@@ -97,7 +98,7 @@ final class JoinBarrier {
             case TIMED_OUT -> {
                 String awaited = "ranks " + missing + " to join " + request.job() + " of " + file.size() + " ranks in "
                         + request.folder().base() + ". If they are running, they use another ORIEL_DIR or their files"
-                        + " were deleted: " + SharedFile.DELETION_ADVICE;
+                        + " were deleted" + Causes.ofDeletion(request.folder().path());
                 throw wait.isExpired()
                         ? deadline.timeout(awaited)
                         : new RmaException(ErrorClass.TIMEOUT, "Rank " + culprit + " gave up waiting for " + awaited);

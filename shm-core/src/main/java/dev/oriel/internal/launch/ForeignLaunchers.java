@@ -1,5 +1,6 @@
 package dev.oriel.internal.launch;
 
+import java.util.List;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.internal.config.Settings;
@@ -43,8 +44,19 @@ final class ForeignLaunchers {
         if (isSet("MPI_LOCALRANKID")) {
             return underHydra();
         }
-        return isSet(SLURM_TASKS) && isSlurmTask() ? underSlurm() : null;
-    }
+        if (isSet(SLURM_TASKS) && isSlurmTask()) { return underSlurm(); }
+ refuseUnknownLauncher();
+ return null; }
+
+ /** As a job of one, each of its processes would silently do all the work. */
+ private void refuseUnknownLauncher() {
+   for (String name : List.of("PMI_SIZE", "PALS_LOCAL_SIZE", "FLUX_JOB_SIZE")) {
+     int size = settings.integer(name, 0, Integer.MAX_VALUE).orElse(1);
+     if (size > 1) {
+       throw new RmaException(ErrorClass.ARG, name + " is " + size + ", so a launcher that Oriel does not know has started several processes. Set ORIEL_JOB, ORIEL_RANK and ORIEL_SIZE for the ranks of each host, or start oriel run once on each");
+     }
+   }
+ }
 
     /** Before version 5 the namespace has 16 bits of identity, so the random key and the daemon's address join it. */
     private Placement underOpenMpi() {
@@ -96,7 +108,10 @@ final class ForeignLaunchers {
     }
 
     private boolean isSlurmTask() {
-        try {
+ if (isSet("SLURM_PTY_WIN_ROW") && !parentName().equals("slurmstepd")) {
+   return false; // the task is the shell of srun --pty, and this is a command that was typed there
+ }
+ try {
             long step = Long.parseLong(text("SLURM_STEP_ID").strip());
             return step >= 0 && step < SLURM_FIRST_SPECIAL_STEP;
         } catch (NumberFormatException _) {
@@ -104,7 +119,14 @@ final class ForeignLaunchers {
         }
     }
 
-    private Placement underSlurm() {
+    private static String parentName() {
+  try {
+    long parent = ProcessHandle.current().parent().map(ProcessHandle::pid).orElse(0L);
+    return Files.readString(Path.of("/proc/" + parent + "/comm"), StandardCharsets.ISO_8859_1).strip();
+  } catch (IOException _) { return ""; }
+ }
+
+ private Placement underSlurm() {
         if (!isSet("SLURM_JOB_ID")) {
             throw missing("SLURM_JOB_ID");
         }

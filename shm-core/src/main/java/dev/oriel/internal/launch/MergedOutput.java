@@ -1,5 +1,7 @@
 package dev.oriel.internal.launch;
 
+import org.jspecify.annotations.Nullable;
+import java.io.PrintStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -13,7 +15,7 @@ final class MergedOutput {
     private final OutputStream target;
     private final boolean tagged;
     private final ByteArrayOutputStream batch = new ByteArrayOutputStream();
-    private int ownerOfOpenLine = NOBODY;
+    private int ownerOfOpenLine = NOBODY; private @Nullable String failure;
 
     MergedOutput(OutputStream target, boolean tagged) {
         this.target = target;
@@ -49,9 +51,14 @@ final class MergedOutput {
         try {
             batch.writeTo(target);
             target.flush();
-        } catch (IOException _) {
-            // As with System.out, a reader that has gone does not stop the program.
-        }
+        } catch (IOException e) { failure = failure != null ? failure : String.valueOf(e.getMessage()); }
+ if (failure == null && target instanceof PrintStream printer && printer.checkError()) { // it keeps the cause to itself
+   failure = "the disk is full, or the reader has gone";
+ }
+ }
+
+ /** Returns why output has been lost, or null if none has. */
+ synchronized @Nullable String failure() { return failure;
     }
 
     /** Returns the index after the next line break, or {@code end}. */

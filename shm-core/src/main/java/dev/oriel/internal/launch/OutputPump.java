@@ -18,26 +18,35 @@ final class OutputPump extends Thread {
     private static final byte[] INCUBATOR_WARNING =
             ("WARNING: Using incubator modules: " + Program.VECTOR_MODULE + "\n").getBytes(StandardCharsets.US_ASCII);
 
-    private final int rank;
+    /** Which of a rank's streams it carries. */
+ enum Stream {
+   OUT,
+   /** The output of a rank that reads a terminal. An unfinished line is shown at once: a person may have to answer. */
+   PROMPTS,
+   ERR
+ }
+
+ private final int rank;
     private final InputStream source;
     private final MergedOutput target;
-    private final boolean showsPrompts;
+    private final Stream stream;
     private final Set<Notice> notices = ConcurrentHashMap.newKeySet();
     private final ByteArrayOutputStream heldBack = new ByteArrayOutputStream();
     private byte[] buffer = new byte[8192];
     private int filled;
     private boolean holding;
+ /** Whether the unfinished line has a carriage return, as a progress line has that is drawn again and again. */
+ private boolean redrawn;
 
     /** Odd while the thread waits for the rank, even while it delivers. Only this thread writes it. */
     private volatile int phase;
 
-    /** With {@code showsPrompts}, an unfinished line is shown at once, since a person may have to answer it. */
-    OutputPump(int rank, InputStream source, MergedOutput target, boolean showsPrompts) {
+    OutputPump(int rank, InputStream source, MergedOutput target, Stream stream) {
         super("oriel-output-" + rank);
         this.rank = rank;
         this.source = source;
         this.target = target;
-        this.showsPrompts = showsPrompts;
+        this.stream = stream;
         setDaemon(true);
     }
 
@@ -52,14 +61,16 @@ final class OutputPump extends Thread {
                     break;
                 }
                 accept(count);
-            }
+ if (stream != Stream.ERR && target.failure() != null) {
+   break; // the rank's next write then fails, as it would without a launcher. Its notices come on the other
+ } }
         } catch (IOException _) {
             // The stream was closed under the reader, which is one more way for it to end.
         }
         deliver(0, filled);
     }
 
-    private void accept(int count) {
+    private void accept(int count) throws IOException {
         int fresh = filled;
         filled += count;
         int whole = filled;
@@ -68,7 +79,9 @@ final class OutputPump extends Thread {
         }
         int done = whole > fresh ? whole : 0;
         deliverLines(done);
-        if (showsPrompts || filled - done == MAX_LINE_BYTES) {
+        redrawn &= done == 0;
+ for (int i = Math.max(done, fresh); i < filled; i++) { redrawn |= buffer[i] == '\r'; }
+ if (stream == Stream.PROMPTS || (redrawn && source.available() == 0) || filled - done == MAX_LINE_BYTES) {
             deliver(done, filled);
             done = filled;
         }

@@ -29,9 +29,9 @@ record Program(String mainClass, String location, List<String> jvmOptions, boole
                     ? List.of("--add-modules=" + VECTOR_MODULE)
                     : List.of();
 
-    static Program resolve(String program, String classPath) {
+    static Program resolve(String program, String classPath, List<String> jvmOptions) {
         if (program.endsWith(".java")) {
-            return compile(readable(program), classPath);
+            return compile(readable(program), classPath, jvmOptions);
         }
         if (program.endsWith(".jar")) {
             return ofJar(readable(program));
@@ -52,7 +52,7 @@ record Program(String mainClass, String location, List<String> jvmOptions, boole
         return file;
     }
 
-    private static Program compile(File source, String classPath) {
+    private static Program compile(File source, String classPath, List<String> jvmOptions) {
         if (ModuleLayer.boot().findModule("jdk.compiler").isEmpty()) {
             throw new RmaException(
                     ErrorClass.UNSUPPORTED_OPERATION,
@@ -61,7 +61,7 @@ record Program(String mainClass, String location, List<String> jvmOptions, boole
         File classes = null;
         try {
             classes = Files.createTempDirectory("oriel-classes-").toFile();
-            String mainClass = SourceCompiler.compile(source.toPath(), classPath, classes.toPath());
+            String mainClass = SourceCompiler.compile(source.toPath(), classPath, jvmOptions, classes.toPath());
             Program program = new Program(mainClass, classes.getPath(), List.of(), true);
             classes = null;
             return program;

@@ -35,9 +35,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Supervisor {
     private static final Duration CAUSE_PATIENCE = Duration.ofSeconds(5);
-    private static final Duration TERM_PATIENCE = Duration.ofSeconds(2);
+    
     private static final Duration OUTPUT_PATIENCE = Duration.ofSeconds(5);
-    private static final int TIMED_OUT = 124;
+    private static final int OUTPUT_LOST = 1; private static final int TIMED_OUT = 124;
     private static final int STOPPED = 143;
 
     /** Where the ranks' standard streams lead. */
@@ -47,7 +47,7 @@ public final class Supervisor {
     private final MergedOutput out;
     private final MergedOutput err;
     private final boolean inheritInput;
-    private final boolean keepGoing;
+    private final boolean keepGoing; private final Duration grace;
     private final AtomicReferenceArray<RankProcess> latest;
     private final BlockingQueue<Runnable> events = new LinkedBlockingQueue<>();
     private final CompletableFuture<Boolean> finished = new CompletableFuture<>();
@@ -62,8 +62,7 @@ public final class Supervisor {
     private int exitCode;
     private OptionalInt failedRank = OptionalInt.empty();
 
-    public Supervisor(JobPlan plan, Streams streams, boolean keepGoing) {
-        this.plan = plan;
+    public Supervisor(JobPlan plan, Streams streams, boolean keepGoing, Duration grace) { this.plan = plan; this.grace = grace;
         this.keepGoing = keepGoing;
         out = new MergedOutput(streams.out(), streams.tagged());
         err = streams.err().equals(streams.out()) ? out : new MergedOutput(streams.err(), streams.tagged());
@@ -141,7 +140,7 @@ public final class Supervisor {
     /** A reader that takes no more output must not keep this JVM from exiting; the kernel then ends the ranks. */
     private void stopAtExit() {
         events.add(() -> end(STOPPED));
-        long patienceMs = TERM_PATIENCE.plus(OUTPUT_PATIENCE).toMillis();
+        long patienceMs = TimeUnit.MILLISECONDS.convert(grace.plus(OUTPUT_PATIENCE));
         if (!finished.copy()
                 .completeOnTimeout(false, patienceMs, TimeUnit.MILLISECONDS)
                 .join()) {
@@ -200,8 +199,7 @@ public final class Supervisor {
             do {
                 nextEvent().run();
             } while (!running.isEmpty());
-            conclude();
-            plan.cleanUp();
+            conclude(); reportLostOutput(); plan.cleanUp();
         } finally {
             finished.complete(true);
             done.countDown();
@@ -213,7 +211,13 @@ public final class Supervisor {
         }
     }
 
-    private Runnable nextEvent() {
+    private void reportLostOutput() {
+  String failure = out.failure();
+  if (failure != null) { err.say("some of the ranks' output could not be written: " + failure); }
+  if (exitCode == 0 && (failure != null || err.failure() != null)) { exitCode = OUTPUT_LOST; }
+ }
+
+ private Runnable nextEvent() {
         try {
             return events.take();
         } catch (InterruptedException _) {
@@ -250,7 +254,7 @@ public final class Supervisor {
     }
 
     private void onExit(RankProcess process) {
-        boolean isNews = running.remove(process);
+        boolean isNews = running.remove(process); if (isNews) { process.reportKill(err, grace); }
         boolean replaced = !process.equals(latest.get(process.rank()));
         if (!isNews || ending || replaced) {
             return;
@@ -296,10 +300,8 @@ public final class Supervisor {
         }
         ending = true;
         exitCode = code;
-        List<ProcessHandle> left = running.stream().map(RankProcess::handle).toList();
-        if (!left.isEmpty()) {
-            left.forEach(ProcessHandle::destroy);
-            after(TERM_PATIENCE, () -> left.forEach(ProcessHandle::destroyForcibly));
+        if (!running.isEmpty()) { running.forEach(process -> process.handle().destroy());
+   after(grace, () -> events.add(() -> running.forEach(RankProcess::kill)));
         }
     }
 }

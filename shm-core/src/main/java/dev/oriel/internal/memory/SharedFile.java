@@ -14,9 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A file of a job, whose space is reserved before it is used so that no access can raise SIGBUS. */
 public final class SharedFile implements AutoCloseable {
-    public static final String DELETION_ADVICE =
-            "systemd deletes a user's files in /dev/shm at logout unless RemoveIPC=no is"
-                    + " set in logind.conf or the user has loginctl enable-linger";
+    
 
     /** A signal undoes a whole {@code fallocate}, so each call has to be short enough to finish. */
     private static final long CHUNK_BYTES = 8L << 20;
@@ -52,8 +50,7 @@ public final class SharedFile implements AutoCloseable {
     }
 
     public static RmaException gone(Path path) {
-        return new RmaException(ErrorClass.IO, "Cannot open " + path + ": it has been deleted. " + DELETION_ADVICE);
-    }
+        return new RmaException(ErrorClass.IO, "Cannot open " + path + ": it has been deleted" + Causes.ofDeletion(path)); }
 
     public Path path() {
         return descriptor.path();

@@ -1,0 +1,36 @@
+package dev.oriel.internal.memory;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.oriel.Communicator;
+import dev.oriel.testing.Peer;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CausesTest {
+    @Test
+    void systemdIsBlamedOnlyWhereItDeletes() {
+        Path inShm = Path.of("/dev/shm/oriel-1000/a.oriel");
+        assertThat(Causes.ofDeletion(inShm, true, 1000)).contains("logind.conf", "RemoveIPC=", "DynamicUser=");
+        assertThat(Causes.ofDeletion(inShm, false, 1000)).isEmpty();
+        assertThat(Causes.ofDeletion(inShm, true, 0)).isEmpty();
+        assertThat(Causes.ofDeletion(Path.of("/mnt/jobs/a.oriel"), true, 1000)).isEmpty();
+    }
+
+    @Test
+    void aRamfsIsNamed(@TempDir Path folder) throws IOException, InterruptedException {
+        String mount = "mount -t ramfs none \"$0\"";
+        Process probe = new ProcessBuilder("sh", "-c", "unshare -rm " + mount, folder.toString()).start();
+        assumeTrue(probe.waitFor() == 0, "needs unshare and user namespaces");
+        try (Peer peer = Peer.builder()
+                .prefix("unshare", "-rm", "sh", "-c", mount + " && exec \"$@\"", folder.toString())
+                .environment("ORIEL_DIR", folder.toString())
+                .start()) {
+            peer.run(() -> assertThatThrownBy(() -> Communicator.open("job", 0, 1)).hasMessageContaining("is on ramfs"));
+        }
+    }
+}
