@@ -22,12 +22,18 @@
       <artifactId>affinity</artifactId>
       <version>2026.2</version>
       <exclusions>
-        <!-- Its Linux system calls, which are all that is used, need nothing but JNA. -->
+        <!-- Its Linux system calls and its locks, which are all that is used, need only JNA and SLF4J. -->
         <exclusion>
           <groupId>*</groupId>
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <version>2.0.17</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>net.java.dev.jna</groupId>

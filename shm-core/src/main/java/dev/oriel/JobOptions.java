@@ -25,10 +25,10 @@ public final class JobOptions {
     private final Duration timeout;
     private final WaitPolicy waitPolicy;
     private final boolean persistent;
-    private final String label;
+    private final String label; private final String readers;
 
-    private JobOptions(Path directory, Duration timeout, WaitPolicy waitPolicy, boolean persistent, String label) {
-        this.directory = directory;
+    private JobOptions(Path directory, Duration timeout, WaitPolicy waitPolicy, boolean persistent, String label, String readers) {
+ this.readers = readers;       this.directory = directory;
         this.timeout = timeout;
         this.waitPolicy = waitPolicy;
         this.persistent = persistent;
@@ -36,8 +36,9 @@ public final class JobOptions {
     }
 
     /**
-     * Returns the options that {@code ORIEL_DIR}, {@code ORIEL_JOIN_TIMEOUT} and {@code ORIEL_WAIT} set; without them,
-     * a folder of this user's in {@code /dev/shm}, 60 seconds and {@link WaitPolicy#ADAPTIVE}.
+     * Returns the options that {@code ORIEL_DIR}, {@code ORIEL_JOIN_TIMEOUT}, {@code ORIEL_WAIT} and {@code
+     * ORIEL_READERS} set; without them, a folder of this user's in {@code /dev/shm}, 60 seconds, {@link
+     * WaitPolicy#ADAPTIVE} and no readers.
      *
      * @throws RmaException of class {@code ARG} if a variable has a bad value
      */
@@ -50,22 +51,22 @@ public final class JobOptions {
                     case SLEEP -> WaitPolicy.SLEEP;
                 };
         Duration timeout = settings.duration("ORIEL_JOIN_TIMEOUT").orElse(DEFAULT_TIMEOUT);
-        return new JobOptions(JobFolder.defaultBase(), timeout, policy, false, "");
+        return new JobOptions(JobFolder.defaultBase(), timeout, policy, false, "", settings.text("ORIEL_READERS").orElse("").strip());
     }
 
     /** Sets the directory that holds the job's folder. It should be on a tmpfs, and all ranks must name the same. */
     public JobOptions withDirectory(Path path) {
-        return new JobOptions(Objects.requireNonNull(path), timeout, waitPolicy, persistent, label);
+        return new JobOptions(Objects.requireNonNull(path), timeout, waitPolicy, persistent, label, readers);
     }
 
     /** Sets how long to wait for the other ranks in a join, and for a dying predecessor to be gone. */
     public JobOptions withTimeout(Duration limit) {
-        return new JobOptions(directory, Objects.requireNonNull(limit), waitPolicy, persistent, label);
+        return new JobOptions(directory, Objects.requireNonNull(limit), waitPolicy, persistent, label, readers);
     }
 
     /** Sets how this rank waits. Ranks may differ. */
     public JobOptions withWaitPolicy(WaitPolicy policy) {
-        return new JobOptions(directory, timeout, Objects.requireNonNull(policy), persistent, label);
+        return new JobOptions(directory, timeout, Objects.requireNonNull(policy), persistent, label, readers);
     }
 
     /**
@@ -73,7 +74,7 @@ public final class JobOptions {
      * until it is {@linkplain Communicator#remove removed}.
      */
     public JobOptions withPersistence(boolean keeps) {
-        return new JobOptions(directory, timeout, waitPolicy, keeps, label);
+        return new JobOptions(directory, timeout, waitPolicy, keeps, label, readers);
     }
 
     /**
@@ -82,7 +83,15 @@ public final class JobOptions {
      * @throws RmaException of class {@code ARG} if it has a control character, or more than 72 bytes of UTF-8
      */
     public JobOptions withLabel(String text) {
-        return new JobOptions(directory, timeout, waitPolicy, persistent, Names.checkLabel(text));
+        return new JobOptions(directory, timeout, waitPolicy, persistent, Names.checkLabel(text), readers);
+    }
+
+    /**
+     * Sets a Unix group, by name or number, whose members may observe and inspect a job that this rank creates. They
+     * can neither write to it nor lock it. This user must be a member. With the empty string, only the owner may.
+     */
+    public JobOptions withReaders(String group) {
+        return new JobOptions(directory, timeout, waitPolicy, persistent, label, Objects.requireNonNull(group));
     }
 
     JobFolder folder(String job) {
@@ -90,6 +99,6 @@ public final class JobOptions {
     }
 
     JobRequest request(String job, int rank, int size, JobRequest.Entry entry) {
-        return new JobRequest(folder(job), rank, size, entry, persistent, timeout, waitPolicy.backoff(), label);
+        return new JobRequest(folder(job), rank, size, entry, persistent, timeout, waitPolicy.backoff(), label, readers);
     }
 }

@@ -1,5 +1,7 @@
 package dev.oriel;
 
+import java.util.Arrays;
+import java.util.List;
 import dev.oriel.internal.config.Names;
 import dev.oriel.internal.window.WindowLayout;
 import dev.oriel.internal.window.WindowSpec;
@@ -22,18 +24,18 @@ public final class WindowOptions {
         UNIFIED_ONLY
     }
 
-    private static final WindowOptions DEFAULTS = new WindowOptions("", 0, 1, EnumSet.noneOf(Flag.class));
+    private static final WindowOptions DEFAULTS = new WindowOptions("", 0, 1, List.of(), EnumSet.noneOf(Flag.class));
 
     private final String name;
     private final long schema;
     private final long alignment;
-    private final Set<Flag> flags;
+    private final List<Integer> nodes; private final Set<Flag> flags;
 
-    private WindowOptions(String name, long schema, long alignment, Set<Flag> flags) {
+    private WindowOptions(String name, long schema, long alignment, List<Integer> nodes, Set<Flag> flags) {
         this.name = name;
         this.schema = schema;
         this.alignment = alignment;
-        this.flags = flags;
+        this.nodes = nodes; this.flags = flags;
     }
 
     /** Returns the options with no name, schema 0, and nothing switched on. */
@@ -48,7 +50,7 @@ public final class WindowOptions {
      *     characters
      */
     public WindowOptions withName(String text) {
-        return new WindowOptions(Names.check("window", text), schema, alignment, flags);
+        return new WindowOptions(Names.check("window", text), schema, alignment, nodes, flags);
     }
 
     /** Returns the name, or the empty string. */
@@ -58,7 +60,7 @@ public final class WindowOptions {
 
     /** Sets a number that stands for the layout of the window's contents. Ranks that disagree on it are refused. */
     public WindowOptions withSchema(long number) {
-        return new WindowOptions(name, number, alignment, flags);
+        return new WindowOptions(name, number, alignment, nodes, flags);
     }
 
     /** Returns the schema number. */
@@ -78,7 +80,7 @@ public final class WindowOptions {
                     ErrorClass.INFO,
                     "Alignment " + bytes + " is not a power of two up to " + WindowLayout.MAX_ALIGNMENT);
         }
-        return new WindowOptions(name, schema, bytes, flags);
+        return new WindowOptions(name, schema, bytes, nodes, flags);
     }
 
     /** Returns the alignment in bytes. */
@@ -173,6 +175,23 @@ public final class WindowOptions {
     }
 
     /**
+     * Asks for the memory that this rank reserves to lie on one NUMA node, or to be spread over several, a page at a
+     * time. That is its own part of an allocated window, and all parts of a named one that it creates. The kernel may
+     * decline; a node that this process cannot use is an error of class {@code ARG} at the creation.
+     */
+    public WindowOptions withNodes(int... numbers) {
+        return new WindowOptions(name, schema, alignment, Arrays.stream(numbers).boxed().toList(), flags);
+    }
+
+    /**
+     * Returns the nodes that are asked for. From {@link Window#options()}, if any were, returns those on which this
+     * rank's part lay when it was opened; for an empty part, those of the first.
+     */
+    public List<Integer> nodes() {
+        return nodes;
+    }
+
+    /**
      * Sets whether {@code Window.create} refuses the {@linkplain MemoryModel#SEPARATE separate model}. If any rank sets
      * it, and any brings memory that the others cannot map, all get an error of class {@code BUFFER}.
      */
@@ -188,7 +207,7 @@ public final class WindowOptions {
     /** Returns all the settings, for messages. */
     @Override
     public String toString() {
-        return "name \"" + name + "\", schema " + schema + ", alignment " + alignment + ", " + flags;
+        return "name \"" + name + "\", schema " + schema + ", alignment " + alignment + ", " + flags + (nodes.isEmpty() ? "" : ", nodes " + nodes);
     }
 
     private WindowOptions with(Flag flag, boolean on) {
@@ -198,15 +217,15 @@ public final class WindowOptions {
         } else {
             changed.remove(flag);
         }
-        return new WindowOptions(name, schema, alignment, changed);
+        return new WindowOptions(name, schema, alignment, nodes, changed);
     }
 
     WindowSpec spec() {
-        return new WindowSpec(name, schema, nonContiguous(), alignment, prefault(), hugePages(), unifiedOnly());
+        return new WindowSpec(name, schema, nonContiguous(), alignment, prefault(), hugePages(), unifiedOnly(), nodes);
     }
 
     WindowOptions inEffect(WindowSpec obtained) {
-        return new WindowOptions(obtained.name(), obtained.schema(), obtained.alignment(), DEFAULTS.flags)
+        return new WindowOptions(obtained.name(), obtained.schema(), obtained.alignment(), obtained.nodes(), DEFAULTS.flags)
                 .withNoLocks(noLocks())
                 .withNonContiguous(obtained.nonContiguous())
                 .withPrefault(obtained.prefault())

@@ -1,9 +1,10 @@
 package dev.oriel.affinity;
 
+import java.util.SortedMap;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.affinity.internal.CpuList;
-import dev.oriel.internal.spi.MemoryPolicy;
+import dev.oriel.internal.memory.MemoryPolicy;
 import java.lang.foreign.MemorySegment;
 import java.util.BitSet;
 import java.util.OptionalInt;
@@ -11,9 +12,10 @@ import java.util.OptionalInt;
 /**
  * Chooses the NUMA nodes that hold a segment: part of a window, a block of the allocator, or any other native memory.
  *
- * <p>A choice covers every page that the segment touches, and leaves the contents alone. Pages to come follow it.
- * Those that exist are moved if this process has touched them and no other has, so place a window's part before the
- * peers use it.
+ * <p>A choice covers every page that the segment touches, and leaves the contents alone. Pages to come follow it, and
+ * those that exist are moved. Without {@code CAP_SYS_NICE} the kernel leaves those that another process has used, so
+ * place a window's part before the peers use it, or better with {@link dev.oriel.WindowOptions#withNodes}. {@link
+ * #pagesByNode} tells what was obtained.
  *
  * <p>Every method throws an {@link RmaException} of class {@code BUFFER} for a segment that is on the heap or closed,
  * and {@code UNSUPPORTED_OPERATION} where the kernel or a container denies the NUMA calls.
@@ -41,7 +43,7 @@ public final class PagePlacement {
 
     /**
      * Returns the node that holds the byte at {@code offset}, or nothing if this process has not touched its page.
-     * Asking does not touch it.
+     * Asking does not touch it, unless a container denies {@code move_pages}.
      *
      * @throws RmaException of class {@code ARG} if the offset is outside the segment
      */
@@ -54,23 +56,23 @@ public final class PagePlacement {
         return MemoryPolicy.nodeAt(segment.address() + offset);
     }
 
-    private static void place(MemorySegment segment, int mode, int... nodes) {
-        checkPlaceable(segment);
-        BitSet allowed = MemoryPolicy.allowedNodes();
-        BitSet chosen = new BitSet();
-        for (int node : nodes) {
-            if (node < 0 || !allowed.get(node)) {
-                throw new RmaException(
-                        ErrorClass.ARG,
-                        "Cannot place pages on node " + node + ": the nodes with memory for this process are "
-                                + CpuList.format(allowed));
-            }
-            chosen.set(node);
-        }
-        if (segment.byteSize() > 0) {
-            MemoryPolicy.apply(segment.address(), segment.byteSize(), mode, nodes.length == 0 ? allowed : chosen);
-        }
-    }
+    /** Returns how many of the segment's pages lie on each node. Pages that do not exist yet are left out. */
+ public static SortedMap<Integer, Long> pagesByNode(MemorySegment segment) {
+   checkPlaceable(segment);
+   enterPages(segment);
+   return MemoryPolicy.census(segment.address(), segment.byteSize());
+ }
+
+ private static void place(MemorySegment segment, int mode, int... nodes) {
+   checkPlaceable(segment);
+   BitSet chosen = MemoryPolicy.checkNodes(nodes);
+   if (segment.byteSize() > 0) { enterPages(segment); MemoryPolicy.move(segment.address(), segment.byteSize(), mode, chosen); }
+ }
+
+ /** All of Oriel's pages exist. A file that the user has mapped may have holes, which this would fill. */
+ private static void enterPages(MemorySegment segment) {
+   if (!segment.isMapped()) { MemoryPolicy.enterPages(segment.address(), segment.byteSize()); }
+ }
 
     private static void checkPlaceable(MemorySegment segment) {
         if (!segment.isNative()) {

@@ -7,7 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
-import dev.oriel.internal.spi.MemoryPolicy;
+import dev.oriel.internal.memory.MemoryPolicy;
 import dev.oriel.testing.Sandbox;
 import java.io.IOException;
 import java.lang.foreign.Arena;

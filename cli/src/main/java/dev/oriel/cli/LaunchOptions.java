@@ -1,5 +1,6 @@
 package dev.oriel.cli;
 
+import dev.oriel.cli.inspect.Inspection;
 import dev.oriel.cli.inspect.Reports;
 import dev.oriel.internal.config.Settings;
 import dev.oriel.internal.inspect.JobSnapshot;
@@ -104,7 +105,7 @@ final class LaunchOptions {
     private static void reportHang(RunningJob job) {
         JobFolder folder = JobFolder.of(job.directory(), job.name());
         if (folder.exists()) {
-            System.err.println(Reports.details(JobSnapshot.of(folder)));
+            System.err.println(Reports.details(Inspection.of(folder)));
         }
     }
 }

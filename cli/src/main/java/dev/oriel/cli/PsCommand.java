@@ -1,5 +1,9 @@
 package dev.oriel.cli;
 
+import dev.oriel.ErrorClass;
+import dev.oriel.RmaException;
+import java.nio.file.Files;
+import dev.oriel.cli.inspect.Inspection;
 import dev.oriel.cli.inspect.Reports;
 import dev.oriel.internal.inspect.JobSnapshot;
 import dev.oriel.internal.job.JobFolder;
@@ -16,12 +20,12 @@ final class PsCommand implements Runnable {
     @Override
     public void run() {
         Path base = JobFolder.defaultBase();
-        List<JobSnapshot> jobs =
-                JobFolder.list(base).stream().map(JobSnapshot::of).toList();
+        if (Files.exists(base) && !Files.isReadable(base)) { throw new RmaException(ErrorClass.IO, "Cannot list " + base + ": permission denied"); }
+ List<JobFolder> jobs = JobFolder.list(base);
         if (json) {
-            System.out.println(Reports.json(jobs));
+            System.out.println(Reports.json(jobs.stream().map(Inspection::of).toList()));
         } else {
-            System.out.print(jobs.isEmpty() ? "No jobs in " + base + "\n" : Reports.list(jobs));
+            System.out.print(jobs.isEmpty() ? "No jobs in " + base + "\n" : Reports.list(jobs.stream().map(JobSnapshot::of).toList()));
         }
     }
 }

@@ -1,5 +1,7 @@
 package dev.oriel.ipc;
 
+import static dev.oriel.ipc.ChannelDescription.ONE_TO_MANY;
+import static dev.oriel.ipc.ChannelDescription.FAN_OUT;
 import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
 import dev.oriel.Group;
@@ -40,9 +42,6 @@ public final class Channel {
     private static final int DEFAULT_CAPACITY = 1 << 20;
 
     private static final int MAX_CAPACITY = 1 << 30;
-    // In place of a receiver. They are part of the schema number.
-    private static final int ONE_TO_MANY = -1;
-    private static final int FAN_OUT = -2;
 
     private static final int NO_RING = -1;
 
@@ -205,7 +204,7 @@ public final class Channel {
     }
 
     private boolean hasSubscribers() {
-        return receiver < 0;
+        return description().hasSubscribers();
     }
 
     private ChannelLayout layout(Communicator comm, int version) {
@@ -214,8 +213,7 @@ public final class Channel {
             throw new RmaException(
                     ErrorClass.RANK, "A job of " + comm.size() + " ranks has no rank " + highest + " for " + this);
         }
-        return new ChannelLayout(
-                version, capacity, senders.length, hasSubscribers() ? comm.size() : 0, receiver == FAN_OUT ? 2 : 1);
+        return description().layout(version, comm.size());
     }
 
     private RmaException notAnEnd(Communicator comm, String end) {
@@ -240,7 +238,7 @@ public final class Channel {
             }
             Lifetime lifetime = window.attachment().lifetime();
             try (Guard _ = lifetime.enter()) {
-                return end.apply(window, layout);
+                description().write(window.attachment().memory().address() + ChannelLayout.DESCRIPTION_OFFSET); return end.apply(window, layout);
             } catch (RuntimeException | Error e) {
                 lifetime.close();
                 throw e;
@@ -259,8 +257,8 @@ public final class Channel {
                 : List.of(shared, new Range(layout.ringOffset(ownRing), ringBytes));
         try {
             return layout.version() == 1
-                    ? ChannelWindow.openSpread(comm, name, layout.bytes(), schema(1))
-                    : ChannelWindow.open(comm, name, layout.bytes(), schema(layout.version()), needed);
+                    ? ChannelWindow.openSpread(comm, name, layout.bytes(), description().schema(1))
+                    : ChannelWindow.open(comm, name, layout.bytes(), description().schema(layout.version()), needed);
         } catch (RmaException e) {
             if (e.errorClass() != ErrorClass.INFO) {
                 throw e;
@@ -269,18 +267,8 @@ public final class Channel {
         }
     }
 
-    /** Digests all that the ends must agree on. */
-    private long schema(int version) {
-        long digest = mix(mix(mix(0, version), capacity), receiver);
-        for (int sender : senders) {
-            digest = mix(digest, sender);
-        }
-        return digest >>> 1;
-    }
-
-    private static long mix(long digest, int value) {
-        return Long.rotateLeft((digest + value + 1) * 0x9e37_79b9_7f4a_7c15L, 29);
-    }
+    private ChannelDescription description() {
+ return new ChannelDescription(senders, receiver, capacity); }
 
     /** Returns the description in words. */
     @Override

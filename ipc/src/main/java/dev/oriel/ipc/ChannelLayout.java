@@ -10,6 +10,7 @@ import dev.oriel.internal.sys.Memory;
  *
  * <pre>
  * message bell, at 8 the count of arrivals       receivers sleep on it; each end that opens adds 1
+ *     at 16, for those who inspect it            see ChannelDescription
  * one to many, for each rank of the job:
  *     position, sequence number, begun           what that subscriber reads next; see BroadcastReader
  * fan-out, for each rank of the job:
@@ -27,13 +28,15 @@ record ChannelLayout(int version, int capacity, int rings, int subscribers, int 
 
     static final int MESSAGE_BELL_OFFSET = 0;
     static final int ARRIVALS_OFFSET = Long.BYTES;
-    static final int ADMITTED_OFFSET = 2 * Long.BYTES;
+    static final int DESCRIPTION_OFFSET = 2 * Long.BYTES; static final int ADMITTED_OFFSET = 2 * Long.BYTES;
 
     long subscriberOffset(int rank) {
         return (1L + (long) rank * linesPerSubscriber) * LINE_BYTES;
     }
 
-    RingLayout ring(int index) {
+    long fanOutBookmarkOffset(int rank) { return subscriberOffset(rank) + LINE_BYTES; }
+
+ RingLayout ring(int index) {
         return new RingLayout(ringOffset(index), capacity, version > 1);
     }
 

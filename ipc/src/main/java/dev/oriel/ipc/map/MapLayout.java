@@ -1,5 +1,7 @@
 package dev.oriel.ipc.map;
 
+import java.util.stream.IntStream;
+import java.util.function.LongUnaryOperator;
 import dev.oriel.internal.sys.Memory;
 
 /**
@@ -87,7 +89,12 @@ public final class MapLayout {
 
     private MapLayout() {}
 
-    static int shardOf(long hash) {
+    /** Adds up the shards' counts, given the words by offset. A change that a death has cut short may be left out. */
+ public static long sizeIn(LongUnaryOperator words) {
+   return IntStream.range(0, SHARDS).mapToLong(shard -> words.applyAsLong(shardBlock(shard) + SIZE)).sum();
+ }
+
+ static int shardOf(long hash) {
         return (int) hash & (SHARDS - 1);
     }
 

@@ -1,5 +1,6 @@
 package dev.oriel.internal.collective;
 
+import dev.oriel.internal.trace.Events;
 import static dev.oriel.internal.job.MeetingLayout.PROPOSAL_OFFSET;
 import static dev.oriel.internal.job.MeetingLayout.PROPOSAL_WORDS;
 import static dev.oriel.internal.job.MeetingLayout.PROPOSED_FILE_OFFSET;
@@ -110,7 +111,7 @@ public final class Repair {
         Guard guard = shrink.child().lifetime().enter();
         try {
             awaitEntries(shrink.child().members(), shrink.ranks(), shrink.decided());
-            return shrink.child();
+            Events.recovered(members.job().folder().name(), "shrunk a communicator"); return shrink.child();
         } catch (RuntimeException e) {
             if (e instanceof RmaException known && known.errorClass() == ErrorClass.INTERRUPTED) {
                 interruptedShrink = shrink;
@@ -191,8 +192,7 @@ public final class Repair {
             interruptedShrink.child().lifetime().close();
             interruptedShrink = null;
         }
-        agree(false, timeoutNanos);
-    }
+        agree(false, timeoutNanos); Events.recovered(members.job().folder().name(), "restored the communicator"); }
 
     /** Returns a decision of the wanted kind that includes this rank. */
     private long agree(boolean shrink, long timeoutNanos) {

@@ -1,5 +1,9 @@
 package dev.oriel.internal.inspect;
 
+import dev.oriel.internal.sys.Futex;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.io.IOException;
 import dev.oriel.RmaException;
 import dev.oriel.internal.job.Fate;
 import dev.oriel.internal.job.JobFile;
@@ -23,7 +27,7 @@ final class JobReader {
     private JobReader() {}
 
     static JobSnapshot read(JobFolder folder) {
-        try (JobFile file = folder.exists() ? JobFile.open(folder, Descriptor.Mode.READ) : null) {
+        try (JobFile file = folder.existsToRead() ? JobFile.open(folder, Descriptor.Mode.READ) : null) {
             return file == null ? empty(folder, "stale", null) : read(folder, file);
         } catch (RmaException e) {
             return empty(folder, "unreadable", e.getMessage());
@@ -69,8 +73,19 @@ final class JobReader {
             }
         }
         Long pid = fate == Fate.ABSENT ? null : Memory.getLong(file.field(rank, JobLayout.PID_OFFSET));
-        return new JobSnapshot.Rank(rank, state, pid, file.incarnation(rank), waits);
-    }
+        String label = fate == Fate.ABSENT ? "" : file.label(rank, file.incarnation(rank));
+ boolean stopped = fate.mayWrite() && isStopped(file, rank);
+ return new JobSnapshot.Rank(rank, state, label, stopped, pid, file.incarnation(rank), waits); }
+
+ /** The ids mean something else in another PID namespace, so the thread that they lead to must be a lifeline. */
+ private static boolean isStopped(JobFile file, int rank) {
+   long pid = Memory.getLong(file.field(rank, JobLayout.PID_OFFSET));
+   long thread = Memory.getIntVolatile(file.field(rank, JobLayout.STATUS_OFFSET)) & Futex.OWNER_MASK;
+   try {
+     String stat = Files.readString(Path.of("/proc/" + pid + "/task/" + thread + "/stat"), StandardCharsets.ISO_8859_1);
+     return stat.toUpperCase(Locale.ROOT).startsWith(thread + " (ORIEL-LIFELINE) T");
+   } catch (IOException outOfSight) { return false; }
+ }
 
     private static JobSnapshot.Wait describe(WaitRecord wait, JobSnapshot.@Nullable Window window) {
         boolean hasTarget = window != null

@@ -33,7 +33,7 @@ final class Admission implements Runnable {
     private @Nullable Deadline killGrace;
     private int probe;
     private String obstacle = "";
-    private boolean created;
+    private boolean created; private boolean hasAdmittedReaders;
     private @Nullable Job job;
 
     private Admission(JobRequest request, Deadline deadline) {
@@ -46,8 +46,7 @@ final class Admission implements Runnable {
         return new Admission(request, deadline).enter();
     }
 
-    private Job enter() {
-        try {
+    private Job enter() { if (!request.readers().isEmpty()) { folder.createBaseForReaders(); } try {
             while (true) {
                 JobDirectoryLock.runCreating(folder, deadline, this);
                 if (job != null) {
@@ -111,8 +110,15 @@ final class Admission implements Runnable {
 
     private @Nullable JobFile create() {
         folder.deleteJob();
-        int flags = (request.persistent() ? JobLayout.PERSISTENT : 0)
-                | (request.entry().waitsForOthers() ? 0 : JobLayout.SERVICES);
+ boolean hasReaders = !request.readers().isEmpty();
+ if (hasReaders ? !hasAdmittedReaders || !Readers.areAdmitted(folder) : Readers.areAdmitted(folder)) {
+   folder.admitReaders(request.readers());
+   hasAdmittedReaders = true;
+   obstacle = "the mode of " + folder.path() + " to stay as this rank has set it";
+   return null;
+ }
+ int flags = (request.persistent() ? JobLayout.PERSISTENT : 0)
+                | (request.entry().waitsForOthers() ? 0 : JobLayout.SERVICES) | (hasReaders ? JobLayout.HAS_READERS : 0);
         try {
             JobFile.create(folder, request.size(), flags);
         } catch (RmaException e) {
@@ -124,7 +130,7 @@ final class Admission implements Runnable {
     private void revive(JobFile file) {
         checkAgreement(file, true);
         // First: with an empty roster and without this flag, it would pass for a join that never finished.
-        Memory.getAndSetInt(file.field(JobLayout.FLAGS_OFFSET), JobLayout.PERSISTENT | JobLayout.SERVICES);
+        Memory.getAndSetInt(file.field(JobLayout.FLAGS_OFFSET), JobLayout.PERSISTENT | JobLayout.SERVICES | (file.has(JobLayout.HAS_READERS) ? JobLayout.HAS_READERS : 0));
         Memory.getAndSetInt(file.field(FileFormat.VERSION_OFFSET), FileFormat.VERSION);
         folder.deleteTransientFiles();
         file.names().clear();

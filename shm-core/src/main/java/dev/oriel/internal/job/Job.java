@@ -1,5 +1,6 @@
 package dev.oriel.internal.job;
 
+import dev.oriel.internal.trace.Events;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.internal.job.JobRequest.Entry;
@@ -84,9 +85,7 @@ public final class Job implements WaitScope, Lifetime.Owner {
             }
             if (Trace.ON) {
                 job.log = Trace.open(new Tracer.Subject(
-                        job.folder().name(), job.file.createdMillis(), job.rank(), job.size(), job.incarnation));
-            }
-            return job;
+                        job.folder().name(), job.file.createdMillis(), job.rank(), job.size(), job.incarnation)); } Events.joined(job.folder().name(), job.rank(), job.incarnation); return job;
         } catch (RuntimeException | Error e) {
             job.leave();
             throw e;

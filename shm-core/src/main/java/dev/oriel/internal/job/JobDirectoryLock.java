@@ -9,7 +9,8 @@ import java.util.concurrent.CompletionException;
 
 /**
  * The lock under which a job is created, entered, left and removed, and under which its names change. It is the
- * kernel's lock on the job's directory, so a holder's death releases it.
+ * kernel's lock on the job's directory, so a holder's death releases it. A job with {@link Readers} has a
+ * file for it.
  *
  * <p>A virtual thread could be unmounted while it holds the lock, and other processes would then wait for this JVM's
  * scheduler. So its work runs on a platform thread.
@@ -74,12 +75,13 @@ final class JobDirectoryLock {
     }
 
     private static boolean tryRunHere(JobFolder folder, Runnable work) {
-        try (Descriptor directory = Descriptor.openIfPresent(folder.path(), Descriptor.Mode.READ)) {
+        boolean hasReaders = Readers.areAdmitted(folder);
+ try (Descriptor directory = hasReaders ? Readers.openLockFile(folder, Descriptor.Mode.WRITE) : Descriptor.openIfPresent(folder.path(), Descriptor.Mode.READ)) {
             if (directory == null || !directory.tryLock()) {
                 return false;
             }
             try {
-                if (!directory.isLinked()) { // the last holder has removed it
+                if (!directory.isLinked() || Readers.areAdmitted(folder) != hasReaders) { // the last holder has done that
                     return false;
                 }
                 work.run();

@@ -1,5 +1,6 @@
 package dev.oriel.internal.job;
 
+import java.util.stream.IntStream;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.internal.memory.FileFormat;
@@ -18,12 +19,15 @@ public final class JobFile implements AutoCloseable {
     /** Never mapped: a mapping would keep the description, and so its locks, alive. */
     private final Descriptor descriptor;
 
-    private final long base;
+    /** Has the ranks' locks. It is null for one of the {@link Readers}, who has to go by the words alone. */
+ private final @Nullable Descriptor locks;
+
+ private final long base;
     private final int size;
     /** The rank whose lock this description holds. The kernel does not show a description its own locks. */
     private volatile int lockedRank = -1;
 
-    private JobFile(Mapping mapping, Descriptor descriptor) {
+    private JobFile(Mapping mapping, Descriptor descriptor, @Nullable Descriptor locks) { this.locks = locks;
         this.mapping = mapping;
         this.descriptor = descriptor;
         base = mapping.address();
@@ -55,7 +59,7 @@ public final class JobFile implements AutoCloseable {
             if (file == null) {
                 return null;
             }
-            int size = FileFormat.JOB.readHeader(file, JobLayout.SLOTS_OFFSET).getInt(JobLayout.SIZE_OFFSET);
+            ByteBuffer header = FileFormat.JOB.readHeader(file, JobLayout.SLOTS_OFFSET); int size = header.getInt(JobLayout.SIZE_OFFSET);
             if (size < 1 || size > JobLayout.MAX_RANKS) {
                 throw FileFormat.JOB.refusal(file, "it claims " + size + " ranks");
             }
@@ -64,12 +68,11 @@ public final class JobFile implements AutoCloseable {
             if (descriptor == null) {
                 return null;
             }
-            try {
-                return new JobFile(file.map(0, JobLayout.fileLength(size), 1), descriptor);
-            } catch (RmaException e) {
-                descriptor.close();
-                throw e;
-            }
+            Descriptor locks = descriptor;
+ try {
+   if ((header.getInt(JobLayout.FLAGS_OFFSET) & JobLayout.HAS_READERS) != 0) { locks = Readers.openLockFile(folder, mode); }
+   return new JobFile(file.map(0, JobLayout.fileLength(size), 1), descriptor, locks);
+ } catch (RmaException e) { try (descriptor; Descriptor _ = locks) { throw e; } }
         }
     }
 
@@ -180,12 +183,12 @@ public final class JobFile implements AutoCloseable {
 
     /** Returns whether any of the rank's process is left. */
     boolean holdsLock(int rank) {
-        return rank == lockedRank || descriptor.isMarked(rank, 1);
+        return rank == lockedRank || (locks == null ? showsLife(status(rank)) : locks.isMarked(rank, 1));
     }
 
     /** Returns whether any process of the job is left, other than one that entered through this object. */
     public boolean hasProcesses() {
-        return descriptor.isMarked(0, JobLayout.MAX_RANKS);
+        return locks == null ? IntStream.range(0, size).anyMatch(this::holdsLock) : locks.isMarked(0, JobLayout.MAX_RANKS);
     }
 
     /** Returns whether this is still the file of that name, and not one that was deleted and perhaps replaced. */
@@ -194,15 +197,13 @@ public final class JobFile implements AutoCloseable {
     }
 
     void lock(int rank) {
-        descriptor.mark(rank);
+        if (locks == null) { throw SharedFile.gone(descriptor.path()); } locks.mark(rank);
         lockedRank = rank;
     }
 
     /** Drops the lock now, even if a child that is just being spawned shares the description, and closes that. */
     void unlock() {
-        try (descriptor) {
-            if (lockedRank >= 0) {
-                descriptor.unmark(lockedRank);
+        try (descriptor; locks) { if (lockedRank >= 0 && locks != null) { locks.unmark(lockedRank);
             }
         }
     }

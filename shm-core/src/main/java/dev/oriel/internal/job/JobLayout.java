@@ -10,7 +10,7 @@ import dev.oriel.internal.wait.WaitRecord;
  * <pre>
  *   0  magic, version                        see FileFormat
  *  12  int   number of ranks
- *  16  int   flags: PERSISTENT, SERVICES
+ *  16  int   flags: PERSISTENT, SERVICES, HAS_READERS
  *  20  int   revivals: how often the job has been entered with no rank up
  *  24  long  creation time, epoch milliseconds
  * 128  int   crowded: 1 while the ranks outnumber their CPUs
@@ -79,6 +79,8 @@ public final class JobLayout {
     public static final int PERSISTENT = 1;
     /** Ranks come when they like: nobody waits in a join. */
     public static final int SERVICES = 2;
+ /** The ranks' kernel locks are on another file; see {@link Readers}. */
+ public static final int HAS_READERS = 4;
 
     private JobLayout() {}
 

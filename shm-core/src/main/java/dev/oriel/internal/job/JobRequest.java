@@ -7,6 +7,7 @@ import java.time.Duration;
  * What a process asks for when it enters a job.
  *
  * @param rank ignored if the entry is {@code OPEN_ANY}
+ * @param readers the Unix group that may read a job that this process creates, or empty
  */
 public record JobRequest(
         JobFolder folder,
@@ -16,7 +17,7 @@ public record JobRequest(
         boolean persistent,
         Duration timeout,
         Backoff backoff,
-        String label) {
+        String label, String readers) {
     /** How to enter. */
     public enum Entry {
         /** Form a new job with all the other ranks. */
@@ -38,7 +39,7 @@ public record JobRequest(
     }
 
     JobRequest withRank(int chosen) {
-        return new JobRequest(folder, chosen, size, entry, persistent, timeout, backoff, label);
+        return new JobRequest(folder, chosen, size, entry, persistent, timeout, backoff, label, readers);
     }
 
     String job() {

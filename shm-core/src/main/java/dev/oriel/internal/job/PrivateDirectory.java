@@ -25,7 +25,10 @@ final class PrivateDirectory {
     private static final int PERMISSION_BITS = 0xfff;
     private static final int WRITABLE_BY_OTHERS = 0b000_010_010;
 
-    private PrivateDirectory() {}
+    /** Set-group-id, and everything for the group. */
+ private static final int FS_GROUP = 0b010_000_111_000;
+
+ private PrivateDirectory() {}
 
     /** Makes sure that the directory exists and is private; returns false if its parent is missing. */
     static boolean create(Path path) {
@@ -56,8 +59,11 @@ final class PrivateDirectory {
         }
     }
 
-    static boolean exists(Path path) {
-        Map<String, Object> status;
+    static boolean exists(Path path) { return exists(path, false); }
+
+ static boolean existsWithAnyOwner(Path path) { return exists(path, true); }
+
+ private static boolean exists(Path path, boolean anyOwner) { Map<String, Object> status;
         try {
             status = Files.readAttributes(path, "unix:mode,uid", LinkOption.NOFOLLOW_LINKS);
         } catch (NoSuchFileException e) {
@@ -70,9 +76,8 @@ final class PrivateDirectory {
         if ((mode & TYPE_BITS) != DIRECTORY) {
             throw refusal(path, (mode & TYPE_BITS) == SYMBOLIC_LINK ? "it is a symbolic link" : "it is no directory");
         }
-        if (owner != Linux.effectiveUserId() || (mode & WRITABLE_BY_OTHERS) != 0) {
-            throw refusal(path, "it has " + ownership(owner, mode) + ", but must be writable by " + me() + " alone");
-        }
+        if ((!anyOwner && owner != Linux.effectiveUserId()) || (mode & WRITABLE_BY_OTHERS) != 0) {
+   throw refusal(path, "it has " + ownership(owner, mode) + ", but must be writable by " + (anyOwner ? "its owner" : me()) + " alone" + ((mode & FS_GROUP) == FS_GROUP ? ". Kubernetes sets that mode when it mounts a volume with fsGroup: run chmod -R g-w on the folder, and set fsGroupChangePolicy: OnRootMismatch" : "")); }
         return true;
     }
 

@@ -1,5 +1,6 @@
 package dev.oriel.internal.memory;
 
+import java.nio.file.attribute.PosixFilePermission;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.internal.sys.Descriptor;
@@ -27,10 +28,15 @@ public final class SharedFile implements AutoCloseable {
         this.writable = writable;
     }
 
-    /** Creates an empty file that only its owner can use. */
-    public static SharedFile create(Path path) {
-        return required(path, Descriptor.Mode.CREATE);
-    }
+    /** Creates an empty file for its owner. The group may read it if it may read the folder. */
+ public static SharedFile create(Path path) {
+   SharedFile file = required(path, Descriptor.Mode.CREATE);
+   if (isReadByGroup(path.resolveSibling(""))) { file.descriptor.letGroupRead(); }
+   return file; }
+
+ public static boolean isReadByGroup(Path folder) {
+   try { return Files.getPosixFilePermissions(folder).contains(PosixFilePermission.GROUP_READ); } catch (IOException gone) { return false; }
+ }
 
     public static SharedFile open(Path path) {
         return required(path, Descriptor.Mode.WRITE);

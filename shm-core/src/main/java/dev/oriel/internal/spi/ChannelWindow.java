@@ -53,7 +53,7 @@ public final class ChannelWindow {
     }
 
     static WindowSpec spec(String name, long schema) {
-        return new WindowSpec(Names.check("window", name), schema, false, 1, true, false, false);
+        return new WindowSpec(Names.check("window", name), schema, false, 1, true, false, false, List.of());
     }
 
     public Attachment attachment() {

@@ -60,13 +60,7 @@ public final class GrowingWindow {
     /** Maps such a window read-only, in a process that need be no rank. */
     public static Observation observe(
             JobOptions options, String job, String noun, String name, long bytes, long schema) {
-        try {
-            MethodHandles.publicLookup().ensureInitialized(Communicator.class); // which provides the access
-        } catch (IllegalAccessException e) {
-            throw new LinkageError("Communicator is not public", e);
-        }
-        return Observation.ofSparse(ApiAccess.get().folderOf(options, job), name, schema, bytes, noun);
-    }
+        return Observation.ofSparse(Folders.of(options, job), name, schema, bytes, noun); }
 
     public Attachment attachment() {
         return attachment;

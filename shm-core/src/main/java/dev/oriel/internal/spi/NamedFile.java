@@ -1,5 +1,6 @@
 package dev.oriel.internal.spi;
 
+import java.nio.ByteBuffer;
 import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
 import dev.oriel.internal.job.Job;
@@ -37,9 +38,9 @@ public final class NamedFile implements AutoCloseable {
     }
 
     /** Creates the file or opens it, with its first bytes backed by memory. */
-    public static NamedFile open(Communicator comm, String name, long bytes, long schema, long backedBytes) {
+    public static NamedFile open(Communicator comm, String noun, String name, long bytes, long schema, long backedBytes) {
         List<Range> needed = List.of(new Range(0, backedBytes));
-        return open(comm, NamedRequest.sparse("server", bytes, ChannelWindow.spec(name, schema), needed));
+        return open(comm, NamedRequest.sparse(noun, bytes, ChannelWindow.spec(name, schema), needed));
     }
 
     static NamedFile open(Communicator comm, NamedRequest request) {
@@ -66,7 +67,10 @@ public final class NamedFile implements AutoCloseable {
         file.reserve(header.dataOffset() + offset, bytes);
     }
 
-    /** Gives a range's memory back. */
+    /** Returns a copy of a range, which may have holes. */
+ public ByteBuffer read(long offset, int bytes) { return file.read(header.dataOffset() + offset, bytes); }
+
+ /** Gives a range's memory back. */
     public void release(long offset, long bytes) {
         file.release(header.dataOffset() + offset, bytes);
     }

@@ -1,5 +1,6 @@
 package dev.oriel.internal.sync;
 
+import dev.oriel.internal.trace.Events;
 import static dev.oriel.internal.sync.LockLayout.ABANDONED;
 import static dev.oriel.internal.sync.LockLayout.BELL_OFFSET;
 import static dev.oriel.internal.sync.LockLayout.COUNT_BITS;
@@ -196,7 +197,7 @@ public final class Locks {
                     return Outcome.HELD_ALREADY;
                 }
                 if (kind == WaitKind.RECOVER && takeAbandoned(lock)) {
-                    return Outcome.RECOVERED;
+                    Events.recovered(scope.job().folder().name(), "taken over an abandoned lock"); return Outcome.RECOVERED;
                 }
                 if (reviewWriter(lock, kind, target, wait) || (!shared && dropGoneReaders(lock, wait))) {
                     continue;

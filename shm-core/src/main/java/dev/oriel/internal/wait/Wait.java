@@ -1,5 +1,6 @@
 package dev.oriel.internal.wait;
 
+import dev.oriel.internal.trace.Events;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.internal.sys.Futex;
@@ -354,7 +355,6 @@ public final class Wait implements AutoCloseable {
         reviewed = false;
         if (interruptDeferred) {
             interruptDeferred = false;
-            Thread.currentThread().interrupt();
-        }
-    }
+            Thread.currentThread().interrupt(); }
+ if (waitedNanos >= Events.LONG_WAIT_NANOS && Events.mayBeRecorded()) { Events.waited(kind.words(), System.nanoTime() - startNanos); } }
 }

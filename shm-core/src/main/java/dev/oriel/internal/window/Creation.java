@@ -73,7 +73,7 @@ final class Creation {
             path = members.job()
                     .folder()
                     .file(JobFolder.WINDOW, requests.getFirst().id());
-            return build(path, requests, exposed, heap);
+            return build(path, requests, spec, exposed, heap);
         } catch (RuntimeException | Error e) {
             undo();
             boolean mayBeInUse = mayBeNamed || (window != null && meeting.hasDroppedOut()); // until the last close
@@ -108,8 +108,7 @@ final class Creation {
         return null;
     }
 
-    private WindowEngine build(Path path, List<CreationRequest> requests, @Nullable MemorySegment exposed, Heap heap) {
-        WindowSpec spec = CreationRequest.merge(requests, members.rank());
+    private WindowEngine build(Path path, List<CreationRequest> requests, WindowSpec own, @Nullable MemorySegment exposed, Heap heap) { WindowSpec spec = CreationRequest.merge(requests, own);
         long[] shares = new long[requests.size()];
         int[] units = new int[requests.size()];
         for (int rank = 0; rank < shares.length; rank++) {
@@ -134,7 +133,8 @@ final class Creation {
         meeting.together(call, () -> {
             file = file != null ? file : SharedFile.open(path);
             WindowHeader.Extent part = header.parts().get(members.rank());
-            if (!exchange) { // whose mailboxes are reserved as they are needed
+            if (header.isAllocated()) { Paging.place(file, part.offset(), part.bytes(), spec.nodes()); }
+ if (!exchange) { // whose mailboxes are reserved as they are needed
                 file.reserve(part.offset(), flavor == Flavor.DYNAMIC ? RegionTable.HEADER_LENGTH : part.bytes());
             }
         });

@@ -44,7 +44,7 @@ record CreationRequest(
         ByteBuffer out = ByteBuffer.allocate(MAX_LENGTH).putLong(bytes).putInt(dispUnit);
         putText(out, spec.name()).putLong(spec.schema()).put(flag(spec.nonContiguous()));
         out.putLong(spec.alignment())
-                .put(flag(spec.prefault()))
+                
                 .put(flag(spec.hugePages()))
                 .put(flag(spec.unifiedOnly()));
         Source sent = source == null ? new Source("", 0, 0) : source;
@@ -63,13 +63,13 @@ record CreationRequest(
         long bytes = in.getLong();
         int dispUnit = in.getInt();
         WindowSpec spec = new WindowSpec(
-                text(in), in.getLong(), in.get() != 0, in.getLong(), in.get() != 0, in.get() != 0, in.get() != 0);
+                text(in), in.getLong(), in.get() != 0, in.getLong(), false, in.get() != 0, in.get() != 0, List.of());
         Source source = new Source(text(in), in.getLong(), in.getLong());
         return new CreationRequest(bytes, dispUnit, spec, source.fileName().isEmpty() ? null : source, id);
     }
 
-    /** Returns the options that serve all ranks, with rank {@code own}'s wish to pre-fault. */
-    static WindowSpec merge(List<CreationRequest> requests, int own) {
+    /** Returns the options that serve all ranks, with this rank's own wishes about its pages, which are not sent. */
+ static WindowSpec merge(List<CreationRequest> requests, WindowSpec own) {
         WindowSpec first = requests.getFirst().spec();
         boolean nonContiguous = true;
         boolean hugePages = false;
@@ -89,8 +89,7 @@ record CreationRequest(
             unifiedOnly |= spec.unifiedOnly();
             alignment = Math.max(alignment, spec.alignment());
         }
-        boolean prefault = requests.get(own).spec().prefault();
-        return new WindowSpec(first.name(), first.schema(), nonContiguous, alignment, prefault, hugePages, unifiedOnly);
+        return new WindowSpec(first.name(), first.schema(), nonContiguous, alignment, own.prefault(), hugePages, unifiedOnly, own.nodes());
     }
 
     /** Returns whether the memory that it brings to a created window is such that other ranks cannot map it. */

@@ -33,7 +33,7 @@ public record Observation(WindowHeader header, Lifetime lifetime, MemorySegment 
 
     private static Observation of(JobFolder folder, String name, Predicate<WindowHeader> suits, String otherwise) {
         Path path;
-        try (JobFile job = folder.exists() ? JobFile.open(folder, Descriptor.Mode.READ) : null) {
+        try (JobFile job = folder.existsToRead() ? JobFile.open(folder, Descriptor.Mode.READ) : null) {
             if (job == null) {
                 throw folder.noSuchJob();
             }

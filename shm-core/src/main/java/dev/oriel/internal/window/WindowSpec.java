@@ -1,5 +1,7 @@
 package dev.oriel.internal.window;
 
+import java.util.List;
+
 /** The options that shape a window, as asked for or as obtained. */
 public record WindowSpec(
         String name,
@@ -8,4 +10,4 @@ public record WindowSpec(
         long alignment,
         boolean prefault,
         boolean hugePages,
-        boolean unifiedOnly) {}
+        boolean unifiedOnly, List<Integer> nodes) {}

@@ -1,0 +1,164 @@
+package dev.oriel.ipc;
+
+import dev.oriel.ErrorClass;
+import dev.oriel.JobOptions;
+import dev.oriel.RankStatus;
+import dev.oriel.RmaException;
+import dev.oriel.internal.inspect.JobSnapshot;
+import dev.oriel.internal.job.JobFolder;
+import dev.oriel.internal.memory.SharedFile;
+import dev.oriel.internal.spi.Folders;
+import dev.oriel.internal.sys.Descriptor;
+import dev.oriel.ipc.map.MapLayout;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * What {@code oriel inspect} and {@code oriel top} show of a job, for a health check. Any process that may read the job
+ * can take one. It writes nothing and holds up nobody, so the job runs on, and the figures are not all of one instant.
+ */
+public final class Snapshot {
+    /**
+     * A rank.
+     *
+     * @param stopped whether a signal or a debugger has stopped it. A rank in another PID namespace never seems so
+     * @param longestWait how long the thread that has waited longest for another process has done so, or zero
+     */
+    public record Rank(int rank, RankStatus status, boolean stopped, Duration longestWait) {}
+
+    /**
+     * What one reader has yet to read of one ring.
+     *
+     * @param name that of the channel or the server
+     * @param session the session's id, or 0 in a channel
+     * @param position how many bytes of the ring the reader has got through
+     * @param bytes the room that the messages take in the ring
+     */
+    public record Backlog(String name, long session, int sender, int receiver, long position, long messages, long bytes) {
+        /** In place of the rank of a server that has yet to come. */
+        public static final int NO_RANK = -1;
+    }
+
+    /** The value of a {@link Counter}. */
+    public record Count(String name, int rank, long value) {}
+
+    private final List<Rank> ranks;
+    private final List<String> channels = new ArrayList<>();
+    private final List<String> servers = new ArrayList<>();
+    private final List<Backlog> backlogs = new ArrayList<>();
+    private final Map<String, Long> mapSizes = new TreeMap<>();
+    private final List<Count> counters = new ArrayList<>();
+
+    private Snapshot(JobSnapshot job) {
+        ranks = job.ranks().stream().map(Snapshot::rankOf).toList();
+        for (JobSnapshot.Window window : job.windows()) {
+            if (window.flavor().equals("named")) {
+                try (SharedFile file = SharedFile.openIfPresent(Path.of(window.file()), Descriptor.Mode.READ)) {
+                    if (file != null) {
+                        read(window, new WindowCopy(file, window.parts().getFirst().offset()));
+                    }
+                }
+            }
+        }
+    }
+
+    /** As {@link #of(String, JobOptions)}, with the default options. */
+    public static Snapshot of(String job) {
+        return of(job, JobOptions.defaults());
+    }
+
+    /**
+     * Looks at a job, which may be running or stored.
+     *
+     * @param options where to look for the job
+     * @throws RmaException of class {@code COMM} if there is no such job, and {@code IO} if it cannot be read
+     */
+    public static Snapshot of(String job, JobOptions options) {
+        JobFolder folder = Folders.of(options, job);
+        if (!folder.existsToRead()) {
+            throw folder.noSuchJob();
+        }
+        JobSnapshot core = JobSnapshot.of(folder);
+        String problem = core.problem();
+        if (problem != null) {
+            throw new RmaException(ErrorClass.IO, problem);
+        }
+        return new Snapshot(core);
+    }
+
+    private static Rank rankOf(JobSnapshot.Rank rank) {
+        RankStatus.State state = RankStatus.State.valueOf(rank.state().toUpperCase(Locale.ROOT));
+        int incarnation = state == RankStatus.State.ABSENT ? 0 : rank.incarnation();
+        return new Rank(rank.rank(), new RankStatus(state, incarnation, rank.label()), rank.stopped(), Duration.ofMillis(rank.longestWaitMillis()));
+    }
+
+    private void read(JobSnapshot.Window window, WindowCopy memory) {
+        if (window.sparse() && window.schema() == MapLayout.SCHEMA) {
+            mapSizes.put(window.name(), MapLayout.sizeIn(memory::word));
+        } else if (window.sparse() && window.schema() == ServerLayout.SCHEMA) {
+            servers.add(window.name());
+            backlogs.addAll(new Backlogs(memory, window.name()).ofServer());
+        } else if (window.sparse() && window.schema() == CounterLayout.SCHEMA) {
+            ranks.forEach(rank -> readCounters(memory, rank.rank()));
+        } else {
+            readIfChannel(window, memory);
+        }
+    }
+
+    private void readCounters(WindowCopy memory, int rank) {
+        for (int slot = 0; slot < CounterLayout.SLOTS_PER_RANK; slot++) {
+            ByteBuffer bytes = memory.bytes(CounterLayout.slotOffset(rank, slot), CounterLayout.SLOT_BYTES);
+            String name = CounterLayout.nameIn(bytes);
+            if (name == null) {
+                return;
+            }
+            counters.add(new Count(name, rank, bytes.getLong(CounterLayout.VALUE_OFFSET)));
+        }
+    }
+
+    private void readIfChannel(JobSnapshot.Window window, WindowCopy memory) {
+        ChannelDescription channel = ChannelDescription.read(memory.bytes(ChannelLayout.DESCRIPTION_OFFSET, ChannelDescription.LENGTH));
+        int version = window.sparse() ? ChannelLayout.VERSION : 1;
+        if (channel.schema(version) == window.schema() && channel.senders().length > 0) {
+            channels.add(window.name());
+            backlogs.addAll(new Backlogs(memory, window.name()).ofChannel(channel, channel.layout(version, ranks.size()), window.openIn()));
+        }
+    }
+
+    /** Returns all ranks, in order. */
+    public List<Rank> ranks() {
+        return ranks;
+    }
+
+    /** Returns the names of the channels. One that release 0.1.0 has stored is missing until an end has opened it. */
+    public List<String> channels() {
+        return List.copyOf(channels);
+    }
+
+    /** Returns the names under which servers listen, have listened, or are awaited by clients. */
+    public List<String> servers() {
+        return List.copyOf(servers);
+    }
+
+    /** Returns one for each sender of a channel, each subscriber that is present, and each direction of a session. */
+    public List<Backlog> backlogs() {
+        return List.copyOf(backlogs);
+    }
+
+    /** Returns the number of entries in each {@link SharedMap}, by name. */
+    public Map<String, Long> mapSizes() {
+        return Collections.unmodifiableMap(mapSizes);
+    }
+
+    /** Returns the counters of all ranks. */
+    public List<Count> counters() {
+        return List.copyOf(counters);
+    }
+}
