@@ -21,6 +21,8 @@
       <includes>
         <include>README.md</include>
         <include>docs/**</include>
+        <include>python/oriel.py</include>
+        <include>python/pyproject.toml</include>
         <include>libexec/TypicalRank.java</include>
       </includes>
     </fileSet>

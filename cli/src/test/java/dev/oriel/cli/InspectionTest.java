@@ -1,5 +1,10 @@
 package dev.oriel.cli;
 
+import java.lang.foreign.MemorySegment;
+import dev.oriel.ipc.SharedMap;
+import dev.oriel.ipc.Counter;
+import dev.oriel.ipc.Codec;
+import dev.oriel.ipc.Channel;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.Gson;
@@ -135,6 +140,27 @@ class InspectionTest {
             } else {
                 world.barrier();
             }
+        }
+    }
+
+    @Test
+    void showsBacklogsMapsAndCountersAsTablesJsonAndMetrics() throws Exception {
+        try (Communicator comm = Communicator.open(AWKWARD_NAME, 0, 200, options.withLabel("feed \\1"))) {
+            Channel.oneToOne("orders", 0, 1).openSender(comm).send(1, MemorySegment.ofArray(new long[1]));
+            SharedMap.open(comm, "prices").asMap(Codec.LONG, Codec.LONG).put(1L, 1L);
+            Counter.open(comm, "fills \"x\"").add(7);
+
+            assertThat(oriel("inspect", AWKWARD_NAME).out())
+                    .contains("feed \\1", "Absent: ranks 1-199\n", "Channel \"orders\"", "Map \"prices\"")
+                    .containsPattern("orders +- +0 +1 +1 +16 +0\n")
+                    .containsPattern("fills \"x\" +0 +7\n");
+            assertThat(oriel("inspect", "--json", AWKWARD_NAME).out())
+                    .contains("\"messages\": 1", "\"prices\": 1", "named-orders\"", "\"offset\": ", "\"stopped\": false");
+            String job = "{oriel_job=\"a \\\"b\\\" $c\\\\d\"";
+            assertThat(oriel("inspect", "--prometheus", AWKWARD_NAME).out())
+                    .contains("oriel_counter" + job + ",name=\"fills \\\"x\\\"\",rank=\"0\"} 7\n")
+                    .contains("oriel_rank_up" + job + ",rank=\"0\",label=\"feed \\\\1\"} 1\n");
+            assertThat(oriel("top", "--count", "2", "--interval", "10ms", AWKWARD_NAME).out()).contains("7 (+0/s)");
         }
     }
 }

@@ -119,4 +119,23 @@ class RunCommandTest {
             assertThat(Oriel.commandLine(name).getSubcommands()).containsOnlyKeys(name);
         });
     }
+
+    @Test
+    void sigusr1ReachesTheRanks(@TempDir Path folder) throws IOException, InterruptedException {
+        Path source = Files.writeString(folder.resolve("Saver.java"), """
+                void main() throws Exception {
+                    Semaphore asked = new Semaphore(0);
+                    sun.misc.Signal.handle(new sun.misc.Signal("USR1"), _ -> asked.release());
+                    try (var world = dev.oriel.Communicator.world()) {
+                        world.barrier();
+                        IO.println("ready");
+                        asked.acquire();
+                    }
+                }
+                """);
+        Process command = OrielProcess.builder("run", "-n", "2", source.toString()).start();
+        assertThat(command.inputReader().readLine()).isEqualTo("ready");
+        new ProcessBuilder("sh", "-c", "kill -USR1 " + command.pid()).start().waitFor();
+        assertThat(OrielProcess.finish(command).exitCode()).isZero();
+    }
 }

@@ -1,5 +1,7 @@
 package dev.oriel.launch;
 
+import java.util.concurrent.locks.LockSupport;
+import java.io.PrintStream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -197,5 +199,57 @@ class LauncherTest {
         assertThatThrownBy(() -> launcher("Main").start(257)).hasMessageContainingAll("256", "257");
         assertThatThrownBy(() -> launcher("Main").environment("ORIEL_RANK", "1"))
                 .hasMessageContaining("ORIEL_RANK");
+    }
+
+    @Test
+    void outputThatCannotBeWrittenFailsTheJobAndTheRanksWrites() throws IOException {
+        Path source = write("Loud.java", "void main() { while (!System.out.checkError()) { IO.println(1); } }");
+        try (PrintStream full = new PrintStream("/dev/full")) {
+            assertThat(run(launcher(source).output(full, err), 2)).isOne();
+        }
+        assertThat(err.toString()).contains("output could not be written");
+    }
+
+    @Test
+    void aProgressLineShowsBeforeItEndsAndARankThatOutlastsItsGraceIsNamed() throws IOException {
+        Path source = write("Slow.java", """
+                void main() throws Exception {
+                    Runtime.getRuntime().addShutdownHook(new Thread(new Semaphore(0)::acquireUninterruptibly));
+                    System.err.print("\\r50%");
+                    new Semaphore(0).acquire();
+                }
+                """);
+        try (RunningJob _ = launcher(source).grace(Duration.ofMillis(100)).start(1)) {
+            while (!err.toString().contains("50%")) {
+                LockSupport.parkNanos(1_000_000);
+            }
+        }
+        assertThat(err.toString()).containsPattern("rank 0 .* was killed, since it still ran 0.1 s after SIGTERM");
+    }
+
+    @Test
+    void optionsThatAffectCompilingReachTheCompiler() throws IOException {
+        Path source = write("Preview.java", "void main() { IO.println(1L instanceof int && jdk.internal.misc.VM.isBooted()); }");
+        Launcher launcher = launcher(source).jvmOptions("--enable-preview", "--add-exports", "java.base/jdk.internal.misc=ALL-UNNAMED");
+        assertThat(run(launcher, 1)).isZero();
+        assertThat(out.toString()).isEqualTo("true\n");
+    }
+
+    @Test
+    void aChildOfARankIsAJobOfItsOwn() throws IOException {
+        Path source = write("Parent.java", """
+                void main(String[] args) throws Exception {
+                    if (args.length == 0) {
+                        new ProcessBuilder(System.getProperty("java.home") + "/bin/java", "-XX:TieredStopAtLevel=1",
+                                "-cp", System.getProperty("java.class.path"), "Parent", "child")
+                                .inheritIO().start().waitFor();
+                    }
+                    try (var world = dev.oriel.Communicator.world()) {
+                        IO.println(args.length + " " + world.size());
+                    }
+                }
+                """);
+        assertThat(run(launcher(source), 2)).isZero();
+        assertThat(out.toString().lines()).containsExactlyInAnyOrder("1 1", "1 1", "0 2", "0 2");
     }
 }

@@ -74,7 +74,9 @@ public final class Peer implements AutoCloseable {
         private final List<String> jvmOptions = new ArrayList<>();
         private final Map<String, String> environment = new HashMap<>();
 
-        private Builder() {}
+        private String classPath = System.getProperty("java.class.path");
+
+ private Builder() {}
 
         /** Puts a command such as {@code taskset -c 0} or {@code unshare --pid --fork} before {@code java}. */
         public Builder prefix(String... command) {
@@ -82,7 +84,9 @@ public final class Peer implements AutoCloseable {
             return this;
         }
 
-        public Builder jvmOptions(String... options) {
+        public Builder classPath(String path) { classPath = path; return this; }
+
+ public Builder jvmOptions(String... options) {
             jvmOptions.addAll(List.of(options));
             return this;
         }
@@ -100,7 +104,7 @@ public final class Peer implements AutoCloseable {
             command.addAll(Remote.JVM_OPTIONS);
             command.addAll(jvmOptions);
             command.addAll(
-                    List.of("-cp", System.getProperty("java.class.path"), Worker.class.getName(), remote.address()));
+                    List.of("-cp", classPath, Worker.class.getName(), remote.address()));
             ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
             builder.environment().put("ORIEL_DIR", Sandbox.directory().toString());
             builder.environment().putAll(environment);

@@ -88,4 +88,10 @@ class EdgeListTest {
                 .isInstanceOf(IOException.class)
                 .hasMessageStartingWith(message);
     }
+
+    @Test
+    void aBipartiteOrACompressedFileIsRefused() {
+        assertThatThrownBy(() -> read("% bip unweighted\n1 1\n", UTF_8)).hasMessageContaining("bipartite");
+        assertThatThrownBy(() -> read("\037\213\010\0", UTF_8)).hasMessageContaining("gunzip");
+    }
 }

@@ -46,19 +46,19 @@ class SettingsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"500ms, PT0.5S", "10s, PT10S", "2M, PT2M", "1 h, PT1H", "1.5, PT1.5S", "7us, PT0.000007S", "0ns, PT0S"})
+    @CsvSource({"500ms, PT0.5S", "10s, PT10S", "2M, PT2M", "1 h, PT1H", "1.5, PT1.5S", "7us, PT0.000007S", "0ns, PT0S", "5min, PT5M", "1m30s, PT1M30S", "1h 2m 0.5s, PT1H2M0.5S"})
     void readsDurations(String text, Duration duration) {
         assertThat(with(text).duration(NAME)).hasValue(duration);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"-1s", "soon", "1d", "1h30m", "9999999h"})
+    @ValueSource(strings = {"-1s", "soon", "1d", "1m30", "30s1m", "1m-1s", "9999999h"})
     void refusesOtherDurations(String text) {
         assertRefused(() -> with(text).duration(NAME), text, "500ms");
     }
 
     @ParameterizedTest
-    @CsvSource({"1, true", "TRUE, true", "Yes, true", "0, false", "false, false", "NO, false"})
+    @CsvSource({"1, true", "TRUE, true", "Yes, true", "0, false", "false, false", "NO, false", "On, true", "off, false"})
     void readsFlagsInAnyCase(String text, boolean value) {
         assertThat(with(text).flag(NAME)).hasValue(value);
     }
@@ -117,5 +117,11 @@ class SettingsTest {
                 .isThrownBy(read::run)
                 .withMessageContainingAll(NAME, '"' + text + '"', accepted)
                 .returns(ErrorClass.ARG, RmaException::errorClass);
+    }
+
+    @Test
+    void takesSizesAsKubernetesWritesThem() {
+        assertThat(Settings.parseSize(NAME, "512Mi")).isEqualTo(512 << 20);
+        assertThat(Settings.parseSize(NAME, "1Gi")).isEqualTo(1 << 30);
     }
 }

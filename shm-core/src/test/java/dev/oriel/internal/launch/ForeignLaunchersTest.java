@@ -94,4 +94,16 @@ class ForeignLaunchersTest {
                 .isInstanceOf(RmaException.class)
                 .hasMessageContaining(culprit);
     }
+
+    @Test
+    void aCommandInTheShellOfSrunIsAJobOfOne() {
+        assertThat(in(SLURM + "SLURM_PTY_WIN_ROW=24").job()).startsWith("alone-");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"PMI_SIZE", "PALS_LOCAL_SIZE", "FLUX_JOB_SIZE"})
+    void anUnknownLauncherOfSeveralProcessesIsRefused(String variable) {
+        assertThat(in(variable + "=1").size()).isOne();
+        assertThatThrownBy(() -> in(variable + "=4")).hasMessageContainingAll(variable + " is 4", "ORIEL_JOB");
+    }
 }
