@@ -25,10 +25,13 @@ public final class JobOptions {
     private final Duration timeout;
     private final WaitPolicy waitPolicy;
     private final boolean persistent;
-    private final String label; private final String readers;
+    private final String label;
+    private final String readers;
 
-    private JobOptions(Path directory, Duration timeout, WaitPolicy waitPolicy, boolean persistent, String label, String readers) {
- this.readers = readers;       this.directory = directory;
+    private JobOptions(
+            Path directory, Duration timeout, WaitPolicy waitPolicy, boolean persistent, String label, String readers) {
+        this.readers = readers;
+        this.directory = directory;
         this.timeout = timeout;
         this.waitPolicy = waitPolicy;
         this.persistent = persistent;
@@ -51,7 +54,13 @@ public final class JobOptions {
                     case SLEEP -> WaitPolicy.SLEEP;
                 };
         Duration timeout = settings.duration("ORIEL_JOIN_TIMEOUT").orElse(DEFAULT_TIMEOUT);
-        return new JobOptions(JobFolder.defaultBase(), timeout, policy, false, "", settings.text("ORIEL_READERS").orElse("").strip());
+        return new JobOptions(
+                JobFolder.defaultBase(),
+                timeout,
+                policy,
+                false,
+                "",
+                settings.text("ORIEL_READERS").orElse("").strip());
     }
 
     /** Sets the directory that holds the job's folder. It should be on a tmpfs, and all ranks must name the same. */
@@ -99,6 +108,7 @@ public final class JobOptions {
     }
 
     JobRequest request(String job, int rank, int size, JobRequest.Entry entry) {
-        return new JobRequest(folder(job), rank, size, entry, persistent, timeout, waitPolicy.backoff(), label, readers);
+        return new JobRequest(
+                folder(job), rank, size, entry, persistent, timeout, waitPolicy.backoff(), label, readers);
     }
 }

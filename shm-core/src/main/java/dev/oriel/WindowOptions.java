@@ -1,11 +1,11 @@
 package dev.oriel;
 
-import java.util.Arrays;
-import java.util.List;
 import dev.oriel.internal.config.Names;
 import dev.oriel.internal.window.WindowLayout;
 import dev.oriel.internal.window.WindowSpec;
+import java.util.Arrays;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Set;
 
 /**
@@ -29,13 +29,15 @@ public final class WindowOptions {
     private final String name;
     private final long schema;
     private final long alignment;
-    private final List<Integer> nodes; private final Set<Flag> flags;
+    private final List<Integer> nodes;
+    private final Set<Flag> flags;
 
     private WindowOptions(String name, long schema, long alignment, List<Integer> nodes, Set<Flag> flags) {
         this.name = name;
         this.schema = schema;
         this.alignment = alignment;
-        this.nodes = nodes; this.flags = flags;
+        this.nodes = nodes;
+        this.flags = flags;
     }
 
     /** Returns the options with no name, schema 0, and nothing switched on. */
@@ -180,7 +182,8 @@ public final class WindowOptions {
      * decline; a node that this process cannot use is an error of class {@code ARG} at the creation.
      */
     public WindowOptions withNodes(int... numbers) {
-        return new WindowOptions(name, schema, alignment, Arrays.stream(numbers).boxed().toList(), flags);
+        return new WindowOptions(
+                name, schema, alignment, Arrays.stream(numbers).boxed().toList(), flags);
     }
 
     /**
@@ -207,7 +210,8 @@ public final class WindowOptions {
     /** Returns all the settings, for messages. */
     @Override
     public String toString() {
-        return "name \"" + name + "\", schema " + schema + ", alignment " + alignment + ", " + flags + (nodes.isEmpty() ? "" : ", nodes " + nodes);
+        return "name \"" + name + "\", schema " + schema + ", alignment " + alignment + ", " + flags
+                + (nodes.isEmpty() ? "" : ", nodes " + nodes);
     }
 
     private WindowOptions with(Flag flag, boolean on) {
@@ -225,7 +229,8 @@ public final class WindowOptions {
     }
 
     WindowOptions inEffect(WindowSpec obtained) {
-        return new WindowOptions(obtained.name(), obtained.schema(), obtained.alignment(), obtained.nodes(), DEFAULTS.flags)
+        return new WindowOptions(
+                        obtained.name(), obtained.schema(), obtained.alignment(), obtained.nodes(), DEFAULTS.flags)
                 .withNoLocks(noLocks())
                 .withNonContiguous(obtained.nonContiguous())
                 .withPrefault(obtained.prefault())

@@ -53,9 +53,16 @@ public final class CpuReservation implements AutoCloseable {
 
     private static synchronized boolean tryLock(int cpu) {
         try {
-            return LOCKS.isLockFree(cpu) && LOCKS.obtainLock(cpu, NO_SIBLING, Long.toString(ProcessHandle.current().pid()));
+            return LOCKS.isLockFree(cpu)
+                    && LOCKS.obtainLock(
+                            cpu,
+                            NO_SIBLING,
+                            Long.toString(ProcessHandle.current().pid()));
         } catch (IOException e) {
-            throw new RmaException(ErrorClass.IO, "Cannot lock CPU " + cpu + " in " + System.getProperty("java.io.tmpdir") + ": " + e, e);
+            throw new RmaException(
+                    ErrorClass.IO,
+                    "Cannot lock CPU " + cpu + " in " + System.getProperty("java.io.tmpdir") + ": " + e,
+                    e);
         }
     }
 

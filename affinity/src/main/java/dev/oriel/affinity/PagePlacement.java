@@ -1,13 +1,12 @@
 package dev.oriel.affinity;
 
-import java.util.SortedMap;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
-import dev.oriel.affinity.internal.CpuList;
 import dev.oriel.internal.memory.MemoryPolicy;
 import java.lang.foreign.MemorySegment;
 import java.util.BitSet;
 import java.util.OptionalInt;
+import java.util.SortedMap;
 
 /**
  * Chooses the NUMA nodes that hold a segment: part of a window, a block of the allocator, or any other native memory.
@@ -57,22 +56,27 @@ public final class PagePlacement {
     }
 
     /** Returns how many of the segment's pages lie on each node. Pages that do not exist yet are left out. */
- public static SortedMap<Integer, Long> pagesByNode(MemorySegment segment) {
-   checkPlaceable(segment);
-   enterPages(segment);
-   return MemoryPolicy.census(segment.address(), segment.byteSize());
- }
+    public static SortedMap<Integer, Long> pagesByNode(MemorySegment segment) {
+        checkPlaceable(segment);
+        enterPages(segment);
+        return MemoryPolicy.census(segment.address(), segment.byteSize());
+    }
 
- private static void place(MemorySegment segment, int mode, int... nodes) {
-   checkPlaceable(segment);
-   BitSet chosen = MemoryPolicy.checkNodes(nodes);
-   if (segment.byteSize() > 0) { enterPages(segment); MemoryPolicy.move(segment.address(), segment.byteSize(), mode, chosen); }
- }
+    private static void place(MemorySegment segment, int mode, int... nodes) {
+        checkPlaceable(segment);
+        BitSet chosen = MemoryPolicy.checkNodes(nodes);
+        if (segment.byteSize() > 0) {
+            enterPages(segment);
+            MemoryPolicy.move(segment.address(), segment.byteSize(), mode, chosen);
+        }
+    }
 
- /** All of Oriel's pages exist. A file that the user has mapped may have holes, which this would fill. */
- private static void enterPages(MemorySegment segment) {
-   if (!segment.isMapped()) { MemoryPolicy.enterPages(segment.address(), segment.byteSize()); }
- }
+    /** All of Oriel's pages exist. A file that the user has mapped may have holes, which this would fill. */
+    private static void enterPages(MemorySegment segment) {
+        if (!segment.isMapped()) {
+            MemoryPolicy.enterPages(segment.address(), segment.byteSize());
+        }
+    }
 
     private static void checkPlaceable(MemorySegment segment) {
         if (!segment.isNative()) {

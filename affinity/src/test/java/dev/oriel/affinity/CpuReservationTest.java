@@ -15,11 +15,16 @@ class CpuReservationTest {
     private Path locks;
 
     private Peer on(String cpus) {
-        return Peer.builder().prefix("taskset", "-c", cpus).jvmOptions("-Djava.io.tmpdir=" + locks).start();
+        return Peer.builder()
+                .prefix("taskset", "-c", cpus)
+                .jvmOptions("-Djava.io.tmpdir=" + locks)
+                .start();
     }
 
     private static int reserve() {
-        return CpuReservation.tryReserve().map(reservation -> Peer.keep("reservation", reservation).cpu()).orElse(-1);
+        return CpuReservation.tryReserve()
+                .map(reservation -> Peer.keep("reservation", reservation).cpu())
+                .orElse(-1);
     }
 
     @Test
@@ -35,7 +40,9 @@ class CpuReservationTest {
             assertThat(first.call(Pinning::cpus)).containsExactly(high);
             assertThat(first.call(CpuReservationTest::reserve)).isEqualTo(low);
             first.run(() -> Peer.<CpuReservation>kept("reservation").close());
-            assertThat(second.call(() -> LockCheck.isCpuFree(high))).as("as OpenHFT sees it").isFalse();
+            assertThat(second.call(() -> LockCheck.isCpuFree(high)))
+                    .as("as OpenHFT sees it")
+                    .isFalse();
             assertThat(second.call(CpuReservationTest::reserve)).isEqualTo(low);
             first.kill();
             assertThat(confined.call(CpuReservationTest::reserve)).isEqualTo(-1);

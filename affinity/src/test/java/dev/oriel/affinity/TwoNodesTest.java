@@ -42,7 +42,10 @@ class TwoNodesTest {
     }
 
     private List<MemorySegment> freshMemory(String name, boolean filled) {
-        List<MemorySegment> memory = List.of(Window.allocate(comm, MIB, 1).local(), Window.open(comm, name, MIB, 1).local(), comm.allocator().allocate(MIB, 4096));
+        List<MemorySegment> memory = List.of(
+                Window.allocate(comm, MIB, 1).local(),
+                Window.open(comm, name, MIB, 1).local(),
+                comm.allocator().allocate(MIB, 4096));
         if (filled) {
             memory.forEach(segment -> segment.fill((byte) 1));
         }
@@ -55,7 +58,10 @@ class TwoNodesTest {
         for (int node = 0; node < 2; node++) {
             WindowOptions options = WindowOptions.defaults().withNodes(node);
             assertThat(Window.allocate(comm, MIB, 1, options).options().nodes()).containsExactly(node);
-            assertThat(Window.open(comm, "on-" + node, MIB, 1, options).options().nodes()).containsExactly(node);
+            assertThat(Window.open(comm, "on-" + node, MIB, 1, options)
+                            .options()
+                            .nodes())
+                    .containsExactly(node);
         }
         Window spread = Window.allocate(comm, MIB, 1, WindowOptions.defaults().withNodes(1, 0));
         assertThat(PagePlacement.pagesByNode(spread.local())).isEqualTo(Map.of(0, 128L, 1, 128L));
@@ -66,7 +72,11 @@ class TwoNodesTest {
         int last = PagePlacementTest.usableNode();
         WindowOptions options = WindowOptions.defaults();
         assertThat(Window.allocate(comm, MIB, 1, options).options().nodes()).isEmpty();
-        assertThat(Window.allocate(comm, MIB, 1, options.withNodes(last)).options().nodes()).containsExactly(last);
-        assertThatThrownBy(() -> Window.allocate(comm, MIB, 1, options.withNodes(last + 1))).hasMessageContaining("node " + (last + 1));
+        assertThat(Window.allocate(comm, MIB, 1, options.withNodes(last))
+                        .options()
+                        .nodes())
+                .containsExactly(last);
+        assertThatThrownBy(() -> Window.allocate(comm, MIB, 1, options.withNodes(last + 1)))
+                .hasMessageContaining("node " + (last + 1));
     }
 }

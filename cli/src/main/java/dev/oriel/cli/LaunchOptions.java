@@ -3,7 +3,6 @@ package dev.oriel.cli;
 import dev.oriel.cli.inspect.Inspection;
 import dev.oriel.cli.inspect.Reports;
 import dev.oriel.internal.config.Settings;
-import dev.oriel.internal.inspect.JobSnapshot;
 import dev.oriel.internal.job.JobFolder;
 import dev.oriel.launch.Launcher;
 import dev.oriel.launch.RunningJob;
@@ -48,10 +47,14 @@ final class LaunchOptions {
             description = "After this time, such as 30s or 5m, show who waits for whom and end the job.")
     private @Nullable String timeout;
 
-    @Option(names = "--grace", paramLabel = "TIME", description = "How long ranks have to end after SIGTERM (default: 2s).")
- private @Nullable String grace;
+    @Option(
+            names = "--grace",
+            paramLabel = "TIME",
+            description = "How long ranks have to end after SIGTERM (default: 2s).")
+    private @Nullable String grace;
 
- @Option( names = "--on-error",
+    @Option(
+            names = "--on-error",
             paramLabel = "throw|abort|fatal",
             description = "The ranks' error handler (default: throw).")
     private @Nullable ErrorHandling onError;
@@ -71,7 +74,8 @@ final class LaunchOptions {
     int run(Launcher launcher, int size) {
         applyTo(launcher);
         try (RunningJob job = launcher.start(size)) {
-            SignalForwarding.toRanksOf(job, size); return job.await();
+            SignalForwarding.toRanksOf(job, size);
+            return job.await();
         }
     }
 
@@ -89,7 +93,10 @@ final class LaunchOptions {
         if (onError != null) {
             launcher.environment("ORIEL_ERROR_HANDLER", onError.name().toLowerCase(Locale.ROOT));
         }
-        if (grace != null) { launcher.grace(Settings.parseDuration("--grace", grace)); } if (timeout != null) {
+        if (grace != null) {
+            launcher.grace(Settings.parseDuration("--grace", grace));
+        }
+        if (timeout != null) {
             launcher.timeout(Settings.parseDuration("--timeout", timeout), LaunchOptions::reportHang);
         }
     }

@@ -30,7 +30,7 @@ public final class Oriel {
             ExampleCommand.class,
             PsCommand.class,
             InspectCommand.class,
- TopCommand.class,
+            TopCommand.class,
             CleanCommand.class,
             BenchCommand.class,
             TraceCommand.class,

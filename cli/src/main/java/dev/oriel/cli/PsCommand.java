@@ -2,11 +2,11 @@ package dev.oriel.cli;
 
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
-import java.nio.file.Files;
 import dev.oriel.cli.inspect.Inspection;
 import dev.oriel.cli.inspect.Reports;
 import dev.oriel.internal.inspect.JobSnapshot;
 import dev.oriel.internal.job.JobFolder;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -20,12 +20,17 @@ final class PsCommand implements Runnable {
     @Override
     public void run() {
         Path base = JobFolder.defaultBase();
-        if (Files.exists(base) && !Files.isReadable(base)) { throw new RmaException(ErrorClass.IO, "Cannot list " + base + ": permission denied"); }
- List<JobFolder> jobs = JobFolder.list(base);
+        if (Files.exists(base) && !Files.isReadable(base)) {
+            throw new RmaException(ErrorClass.IO, "Cannot list " + base + ": permission denied");
+        }
+        List<JobFolder> jobs = JobFolder.list(base);
         if (json) {
             System.out.println(Reports.json(jobs.stream().map(Inspection::of).toList()));
         } else {
-            System.out.print(jobs.isEmpty() ? "No jobs in " + base + "\n" : Reports.list(jobs.stream().map(JobSnapshot::of).toList()));
+            System.out.print(
+                    jobs.isEmpty()
+                            ? "No jobs in " + base + "\n"
+                            : Reports.list(jobs.stream().map(JobSnapshot::of).toList()));
         }
     }
 }

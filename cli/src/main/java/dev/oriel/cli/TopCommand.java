@@ -41,7 +41,8 @@ final class TopCommand implements Callable<Integer> {
         for (long look = 0; look < count && !System.out.checkError(); look++) {
             Thread.sleep(look == 0 ? Duration.ZERO : pause);
             Inspection inspection = Inspection.ofExisting(job);
-            String tables = traffic.describe(inspection, System.nanoTime(), onScreen ? RINGS_ON_A_SCREEN : Integer.MAX_VALUE);
+            String tables =
+                    traffic.describe(inspection, System.nanoTime(), onScreen ? RINGS_ON_A_SCREEN : Integer.MAX_VALUE);
             System.out.println((onScreen ? CLEAR_SCREEN : "") + Reports.overview(inspection.job()) + tables);
         }
         return 0;

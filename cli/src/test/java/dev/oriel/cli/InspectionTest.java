@@ -1,10 +1,5 @@
 package dev.oriel.cli;
 
-import java.lang.foreign.MemorySegment;
-import dev.oriel.ipc.SharedMap;
-import dev.oriel.ipc.Counter;
-import dev.oriel.ipc.Codec;
-import dev.oriel.ipc.Channel;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.Gson;
@@ -16,9 +11,14 @@ import dev.oriel.WindowOptions;
 import dev.oriel.cli.OrielProcess.Result;
 import dev.oriel.internal.inspect.JobSnapshot;
 import dev.oriel.internal.job.JobFolder;
+import dev.oriel.ipc.Channel;
+import dev.oriel.ipc.Codec;
+import dev.oriel.ipc.Counter;
+import dev.oriel.ipc.SharedMap;
 import dev.oriel.testing.Peer;
 import dev.oriel.testing.Sandbox;
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -155,12 +155,15 @@ class InspectionTest {
                     .containsPattern("orders +- +0 +1 +1 +16 +0\n")
                     .containsPattern("fills \"x\" +0 +7\n");
             assertThat(oriel("inspect", "--json", AWKWARD_NAME).out())
-                    .contains("\"messages\": 1", "\"prices\": 1", "named-orders\"", "\"offset\": ", "\"stopped\": false");
+                    .contains(
+                            "\"messages\": 1", "\"prices\": 1", "named-orders\"", "\"offset\": ", "\"stopped\": false");
             String job = "{oriel_job=\"a \\\"b\\\" $c\\\\d\"";
             assertThat(oriel("inspect", "--prometheus", AWKWARD_NAME).out())
                     .contains("oriel_counter" + job + ",name=\"fills \\\"x\\\"\",rank=\"0\"} 7\n")
                     .contains("oriel_rank_up" + job + ",rank=\"0\",label=\"feed \\\\1\"} 1\n");
-            assertThat(oriel("top", "--count", "2", "--interval", "10ms", AWKWARD_NAME).out()).contains("7 (+0/s)");
+            assertThat(oriel("top", "--count", "2", "--interval", "10ms", AWKWARD_NAME)
+                            .out())
+                    .contains("7 (+0/s)");
         }
     }
 }

@@ -133,7 +133,8 @@ class RunCommandTest {
                     }
                 }
                 """);
-        Process command = OrielProcess.builder("run", "-n", "2", source.toString()).start();
+        Process command =
+                OrielProcess.builder("run", "-n", "2", source.toString()).start();
         assertThat(command.inputReader().readLine()).isEqualTo("ready");
         new ProcessBuilder("sh", "-c", "kill -USR1 " + command.pid()).start().waitFor();
         assertThat(OrielProcess.finish(command).exitCode()).isZero();

@@ -76,7 +76,8 @@ final class Backlogs {
         long position = start + ExpressLane.bytes(cursor);
         long messages = 0;
         long bytes = 0;
-        for (long header; bytes < ring.capacity() && isRecord(header = memory.word(recordAt(ring, start + bytes)), ring); ) {
+        for (long header;
+                bytes < ring.capacity() && isRecord(header = memory.word(recordAt(ring, start + bytes)), ring); ) {
             messages += RingLayout.typeOf(header) == RingLayout.PADDING ? 0 : 1;
             bytes += RingLayout.span((int) header);
         }
@@ -98,14 +99,17 @@ final class Backlogs {
     private Backlog ofBroadcast(int sender, int receiver, RingLayout ring, long bookmark) {
         ByteBuffer place = memory.bytes(bookmark, 2 * Long.BYTES);
         long position = place.getLong(0);
-        long latest = memory.bytes(ring.offset() + RingLayout.LATEST_OFFSET, Long.BYTES).getLong() - 1;
+        long latest = memory.bytes(ring.offset() + RingLayout.LATEST_OFFSET, Long.BYTES)
+                        .getLong()
+                - 1;
         if (latest < position) {
             return new Backlog(name, 0, sender, receiver, position, 0, 0);
         }
         memory.forget();
         long end = latest + RingLayout.span(Math.clamp((int) memory.word(recordAt(ring, latest)), 0, ring.capacity()));
         long sent = memory.word(recordAt(ring, latest + RingLayout.SEQUENCE_OFFSET)) + 1;
-        return new Backlog(name, 0, sender, receiver, position, Math.max(0, sent - place.getLong(Long.BYTES)), end - position);
+        return new Backlog(
+                name, 0, sender, receiver, position, Math.max(0, sent - place.getLong(Long.BYTES)), end - position);
     }
 
     private static boolean isRecord(long header, RingLayout ring) {

@@ -1,7 +1,8 @@
 package dev.oriel.ipc;
 
-import static dev.oriel.ipc.ChannelDescription.ONE_TO_MANY;
 import static dev.oriel.ipc.ChannelDescription.FAN_OUT;
+import static dev.oriel.ipc.ChannelDescription.ONE_TO_MANY;
+
 import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
 import dev.oriel.Group;
@@ -238,7 +239,8 @@ public final class Channel {
             }
             Lifetime lifetime = window.attachment().lifetime();
             try (Guard _ = lifetime.enter()) {
-                description().write(window.attachment().memory().address() + ChannelLayout.DESCRIPTION_OFFSET); return end.apply(window, layout);
+                description().write(window.attachment().memory().address() + ChannelLayout.DESCRIPTION_OFFSET);
+                return end.apply(window, layout);
             } catch (RuntimeException | Error e) {
                 lifetime.close();
                 throw e;
@@ -257,8 +259,10 @@ public final class Channel {
                 : List.of(shared, new Range(layout.ringOffset(ownRing), ringBytes));
         try {
             return layout.version() == 1
-                    ? ChannelWindow.openSpread(comm, name, layout.bytes(), description().schema(1))
-                    : ChannelWindow.open(comm, name, layout.bytes(), description().schema(layout.version()), needed);
+                    ? ChannelWindow.openSpread(
+                            comm, name, layout.bytes(), description().schema(1))
+                    : ChannelWindow.open(
+                            comm, name, layout.bytes(), description().schema(layout.version()), needed);
         } catch (RmaException e) {
             if (e.errorClass() != ErrorClass.INFO) {
                 throw e;
@@ -268,7 +272,8 @@ public final class Channel {
     }
 
     private ChannelDescription description() {
- return new ChannelDescription(senders, receiver, capacity); }
+        return new ChannelDescription(senders, receiver, capacity);
+    }
 
     /** Returns the description in words. */
     @Override

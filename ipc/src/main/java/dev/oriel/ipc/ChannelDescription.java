@@ -30,7 +30,8 @@ record ChannelDescription(int[] senders, int receiver, int capacity) {
 
     /** Any bytes will do. */
     static ChannelDescription read(ByteBuffer bytes) {
-        int[] senders = BitSet.valueOf(bytes.slice(SENDERS_OFFSET, LENGTH - SENDERS_OFFSET)).stream().toArray();
+        int[] senders = BitSet.valueOf(bytes.slice(SENDERS_OFFSET, LENGTH - SENDERS_OFFSET)).stream()
+                .toArray();
         return new ChannelDescription(senders, bytes.getInt(Integer.BYTES), bytes.getInt(0));
     }
 
@@ -50,7 +51,8 @@ record ChannelDescription(int[] senders, int receiver, int capacity) {
     }
 
     ChannelLayout layout(int version, int ranks) {
-        return new ChannelLayout(version, capacity, senders.length, hasSubscribers() ? ranks : 0, receiver == FAN_OUT ? 2 : 1);
+        return new ChannelLayout(
+                version, capacity, senders.length, hasSubscribers() ? ranks : 0, receiver == FAN_OUT ? 2 : 1);
     }
 
     long schema(int version) {

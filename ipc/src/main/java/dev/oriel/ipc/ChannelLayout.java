@@ -28,15 +28,18 @@ record ChannelLayout(int version, int capacity, int rings, int subscribers, int 
 
     static final int MESSAGE_BELL_OFFSET = 0;
     static final int ARRIVALS_OFFSET = Long.BYTES;
-    static final int DESCRIPTION_OFFSET = 2 * Long.BYTES; static final int ADMITTED_OFFSET = 2 * Long.BYTES;
+    static final int DESCRIPTION_OFFSET = 2 * Long.BYTES;
+    static final int ADMITTED_OFFSET = 2 * Long.BYTES;
 
     long subscriberOffset(int rank) {
         return (1L + (long) rank * linesPerSubscriber) * LINE_BYTES;
     }
 
-    long fanOutBookmarkOffset(int rank) { return subscriberOffset(rank) + LINE_BYTES; }
+    long fanOutBookmarkOffset(int rank) {
+        return subscriberOffset(rank) + LINE_BYTES;
+    }
 
- RingLayout ring(int index) {
+    RingLayout ring(int index) {
         return new RingLayout(ringOffset(index), capacity, version > 1);
     }
 

@@ -45,7 +45,8 @@ public final class Counter implements AutoCloseable {
                 throw new RmaException(ErrorClass.ARG, "A counter's name must not be empty");
             }
             long bytes = CounterLayout.slotOffset(comm.size(), 0);
-            try (NamedFile file = NamedFile.open(comm, "counter", CounterLayout.WINDOW, bytes, CounterLayout.SCHEMA, 0)) {
+            try (NamedFile file =
+                    NamedFile.open(comm, "counter", CounterLayout.WINDOW, bytes, CounterLayout.SCHEMA, 0)) {
                 return open(file, name);
             }
         } catch (RmaException e) {
@@ -62,7 +63,8 @@ public final class Counter implements AutoCloseable {
             Attachment attachment = file.attach(lifetime, page, Memory.PAGE_BYTES);
             long slot = attachment.memory().address() + offset - page;
             byte[] text = name.getBytes(UTF_8);
-            MemorySegment.copy(MemorySegment.ofArray(text), 0, Memory.ALL, slot + CounterLayout.NAME_OFFSET, text.length);
+            MemorySegment.copy(
+                    MemorySegment.ofArray(text), 0, Memory.ALL, slot + CounterLayout.NAME_OFFSET, text.length);
             Memory.putIntRelease(slot + CounterLayout.LENGTH_OFFSET, text.length); // for CounterLayout.nameIn
             return new Counter(attachment, slot + CounterLayout.VALUE_OFFSET);
         } catch (RuntimeException | Error e) {
@@ -79,7 +81,9 @@ public final class Counter implements AutoCloseable {
                 return offset;
             }
         }
-        throw new RmaException(ErrorClass.NO_MEM, "This rank has " + CounterLayout.SLOTS_PER_RANK + " counters, and no room for \"" + name + "\"");
+        throw new RmaException(
+                ErrorClass.NO_MEM,
+                "This rank has " + CounterLayout.SLOTS_PER_RANK + " counters, and no room for \"" + name + "\"");
     }
 
     /** Adds to the value. */

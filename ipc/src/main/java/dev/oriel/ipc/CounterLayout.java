@@ -38,6 +38,8 @@ final class CounterLayout {
     /** Returns the name in a copy of a slot, or null if it is free. */
     static @Nullable String nameIn(ByteBuffer slot) {
         int length = slot.getInt(LENGTH_OFFSET);
-        return length < 1 || length > Names.MAX_BYTES ? null : UTF_8.decode(slot.slice(NAME_OFFSET, length)).toString();
+        return length < 1 || length > Names.MAX_BYTES
+                ? null
+                : UTF_8.decode(slot.slice(NAME_OFFSET, length)).toString();
     }
 }

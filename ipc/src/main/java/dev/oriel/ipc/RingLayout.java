@@ -53,11 +53,15 @@ record RingLayout(long offset, int capacity, boolean hasExpressLane) {
         return RECORDS_OFFSET + (long) capacity + (hasExpressLane ? ExpressLane.LENGTH : 0);
     }
 
-    RingLayout movedBy(long bytes) { return new RingLayout(offset + bytes, capacity, hasExpressLane); }
+    RingLayout movedBy(long bytes) {
+        return new RingLayout(offset + bytes, capacity, hasExpressLane);
+    }
 
- static boolean isCapacity(long bytes, int most) { return bytes >= MIN_CAPACITY && bytes <= most && Long.bitCount(bytes) == 1; }
+    static boolean isCapacity(long bytes, int most) {
+        return bytes >= MIN_CAPACITY && bytes <= most && Long.bitCount(bytes) == 1;
+    }
 
- static int checkCapacity(long bytes, int most) {
+    static int checkCapacity(long bytes, int most) {
         if (!isCapacity(bytes, most)) {
             throw new RmaException(
                     ErrorClass.SIZE,

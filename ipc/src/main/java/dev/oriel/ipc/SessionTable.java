@@ -43,7 +43,8 @@ final class SessionTable {
 
     static NamedFile openFile(Communicator comm, String name) {
         try {
-            return NamedFile.open(comm, "server", name, ServerLayout.length(), ServerLayout.SCHEMA, ServerLayout.TABLE_LENGTH);
+            return NamedFile.open(
+                    comm, "server", name, ServerLayout.length(), ServerLayout.SCHEMA, ServerLayout.TABLE_LENGTH);
         } catch (RmaException e) {
             if (e.errorClass() != ErrorClass.INFO) {
                 throw e;

@@ -41,7 +41,8 @@ public final class Snapshot {
      * @param position how many bytes of the ring the reader has got through
      * @param bytes the room that the messages take in the ring
      */
-    public record Backlog(String name, long session, int sender, int receiver, long position, long messages, long bytes) {
+    public record Backlog(
+            String name, long session, int sender, int receiver, long position, long messages, long bytes) {
         /** In place of the rank of a server that has yet to come. */
         public static final int NO_RANK = -1;
     }
@@ -62,7 +63,9 @@ public final class Snapshot {
             if (window.flavor().equals("named")) {
                 try (SharedFile file = SharedFile.openIfPresent(Path.of(window.file()), Descriptor.Mode.READ)) {
                     if (file != null) {
-                        read(window, new WindowCopy(file, window.parts().getFirst().offset()));
+                        read(
+                                window,
+                                new WindowCopy(file, window.parts().getFirst().offset()));
                     }
                 }
             }
@@ -96,7 +99,11 @@ public final class Snapshot {
     private static Rank rankOf(JobSnapshot.Rank rank) {
         RankStatus.State state = RankStatus.State.valueOf(rank.state().toUpperCase(Locale.ROOT));
         int incarnation = state == RankStatus.State.ABSENT ? 0 : rank.incarnation();
-        return new Rank(rank.rank(), new RankStatus(state, incarnation, rank.label()), rank.stopped(), Duration.ofMillis(rank.longestWaitMillis()));
+        return new Rank(
+                rank.rank(),
+                new RankStatus(state, incarnation, rank.label()),
+                rank.stopped(),
+                Duration.ofMillis(rank.longestWaitMillis()));
     }
 
     private void read(JobSnapshot.Window window, WindowCopy memory) {
@@ -124,11 +131,13 @@ public final class Snapshot {
     }
 
     private void readIfChannel(JobSnapshot.Window window, WindowCopy memory) {
-        ChannelDescription channel = ChannelDescription.read(memory.bytes(ChannelLayout.DESCRIPTION_OFFSET, ChannelDescription.LENGTH));
+        ChannelDescription channel =
+                ChannelDescription.read(memory.bytes(ChannelLayout.DESCRIPTION_OFFSET, ChannelDescription.LENGTH));
         int version = window.sparse() ? ChannelLayout.VERSION : 1;
         if (channel.schema(version) == window.schema() && channel.senders().length > 0) {
             channels.add(window.name());
-            backlogs.addAll(new Backlogs(memory, window.name()).ofChannel(channel, channel.layout(version, ranks.size()), window.openIn()));
+            backlogs.addAll(new Backlogs(memory, window.name())
+                    .ofChannel(channel, channel.layout(version, ranks.size()), window.openIn()));
         }
     }
 

@@ -28,12 +28,20 @@ class PythonTest {
 
     @BeforeAll
     static void needsNumPy() throws IOException, InterruptedException {
-        assumeTrue(new ProcessBuilder("sh", "-c", "/usr/bin/python3 -c 'import numpy'").start().waitFor() == 0, "needs python3-numpy");
+        assumeTrue(
+                new ProcessBuilder("sh", "-c", "/usr/bin/python3 -c 'import numpy'")
+                                .start()
+                                .waitFor()
+                        == 0,
+                "needs python3-numpy");
     }
 
     private Process start(String script) throws IOException {
-        Path file = Files.writeString(Files.createTempFile(Sandbox.directory(), "script", ".py"), "import oriel, numpy\nJOB = '" + JOB + "'\n" + script);
-        ProcessBuilder builder = new ProcessBuilder("/usr/bin/python3", "-Bu", file.toString()).redirectErrorStream(true);
+        Path file = Files.writeString(
+                Files.createTempFile(Sandbox.directory(), "script", ".py"),
+                "import oriel, numpy\nJOB = '" + JOB + "'\n" + script);
+        ProcessBuilder builder =
+                new ProcessBuilder("/usr/bin/python3", "-Bu", file.toString()).redirectErrorStream(true);
         builder.environment().put("PYTHONPATH", "../python");
         builder.environment().put("ORIEL_DIR", base.toString());
         return builder.start();
@@ -67,11 +75,13 @@ class PythonTest {
     @Test
     void itFindsAnAllocatedWindowByNameAndRefusesWhatHasNoPlainData() throws IOException {
         try (Communicator comm = Communicator.join(JOB, 0, 1, options);
-                Window window = Window.allocate(comm, 8, 8, WindowOptions.defaults().withName("field").withSchema(3));
+                Window window = Window.allocate(
+                        comm, 8, 8, WindowOptions.defaults().withName("field").withSchema(3));
                 Window _ = Window.createDynamic(comm, WindowOptions.defaults().withName("dynamic"));
                 SharedMap _ = SharedMap.open(comm, "map")) {
             window.local().setAtIndex(JAVA_DOUBLE, 0, 2.5);
-            assertThat(run("w = oriel.observe(JOB, 'field'); print(w.schema, w.part(0).cast('d')[0])")).isEqualTo("3 2.5\n");
+            assertThat(run("w = oriel.observe(JOB, 'field'); print(w.schema, w.part(0).cast('d')[0])"))
+                    .isEqualTo("3 2.5\n");
             assertThat(run("oriel.observe(JOB, 'field').part(-1)")).contains("OrielError", "ranks 0 to 0, not -1");
             assertThat(run("oriel.observe(JOB, 'map')")).contains("OrielError", "a map");
             assertThat(run("oriel.observe(JOB, 'dynamic')")).contains("OrielError", "lies elsewhere");

@@ -1,14 +1,10 @@
 package dev.oriel.ipc;
 
-import static org.assertj.core.api.Assertions.assertThatCode;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-import org.junit.jupiter.api.BeforeAll;
-import java.lang.invoke.MethodHandle;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
 import static dev.oriel.ipc.Messages.assertRefused;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -25,11 +21,15 @@ import dev.oriel.testing.Peer;
 import dev.oriel.testing.Sandbox;
 import java.io.File;
 import java.io.IOException;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.invoke.MethodHandle;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -44,45 +44,61 @@ class ReadersTest {
     private static final int GROUP = 61_010;
 
     @TempDir
- private static Path copies;
+    private static Path copies;
 
- @TempDir
- private Path shared;
+    @TempDir
+    private Path shared;
 
- private String base;
+    private String base;
 
- /** Other users may not be able to read the class path where it is. */
- @BeforeAll
- static void copyTheClassPath() throws IOException, InterruptedException {
-   assumeTrue(Linux.effectiveUserId() == 0, "needs root");
-   List<String> command = new ArrayList<>(List.of("sh", "-c", "for e; do cp -r \"$e/.\" . 2>/dev/null || cp \"$e\" .; done; chmod -R a+rX .", "sh"));
-   command.addAll(List.of(System.getProperty("java.class.path").split(File.pathSeparator)));
-   assertThat(new ProcessBuilder(command).directory(copies.toFile()).start().waitFor()).isZero();
- }
+    /** Other users may not be able to read the class path where it is. */
+    @BeforeAll
+    static void copyTheClassPath() throws IOException, InterruptedException {
+        assumeTrue(Linux.effectiveUserId() == 0, "needs root");
+        List<String> command = new ArrayList<>(List.of(
+                "sh", "-c", "for e; do cp -r \"$e/.\" . 2>/dev/null || cp \"$e\" .; done; chmod -R a+rX .", "sh"));
+        command.addAll(List.of(System.getProperty("java.class.path").split(File.pathSeparator)));
+        assertThat(new ProcessBuilder(command)
+                        .directory(copies.toFile())
+                        .start()
+                        .waitFor())
+                .isZero();
+    }
 
- @BeforeEach
- void makeADirectoryThatAllCanEnter() throws IOException {
-   Files.setPosixFilePermissions(shared, PosixFilePermissions.fromString("rwxrwxrwx"));
-   base = shared.resolve("jobs").toString();
- }
+    @BeforeEach
+    void makeADirectoryThatAllCanEnter() throws IOException {
+        Files.setPosixFilePermissions(shared, PosixFilePermissions.fromString("rwxrwxrwx"));
+        base = shared.resolve("jobs").toString();
+    }
 
- /** The JVM starts as root, who alone can reach the test's socket. */
- private Peer as(int user, int group) {
-   Peer peer = Peer.builder().classPath(copies + File.pathSeparator + copies + "/*").environment("ORIEL_DIR", base).start();
-   peer.run(() -> { callLibc("setgroups", 0); callLibc("setgid", group); callLibc("setuid", user); });
-   return peer;
- }
+    /** The JVM starts as root, who alone can reach the test's socket. */
+    private Peer as(int user, int group) {
+        Peer peer = Peer.builder()
+                .classPath(copies + File.pathSeparator + copies + "/*")
+                .environment("ORIEL_DIR", base)
+                .start();
+        peer.run(() -> {
+            callLibc("setgroups", 0);
+            callLibc("setgid", group);
+            callLibc("setuid", user);
+        });
+        return peer;
+    }
 
- /** Unlike the bare system calls, these change all threads. */
- @SuppressWarnings("restricted")
- private static void callLibc(String name, int argument) {
-   Linker linker = Linker.nativeLinker();
-   MethodHandle function = linker.downcallHandle(linker.defaultLookup().findOrThrow(name), FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_LONG));
-   assertThatCode(() -> assertThat((int) function.invokeExact(argument, 0L)).isZero()).doesNotThrowAnyException();
- }
+    /** Unlike the bare system calls, these change all threads. */
+    @SuppressWarnings("restricted")
+    private static void callLibc(String name, int argument) {
+        Linker linker = Linker.nativeLinker();
+        MethodHandle function = linker.downcallHandle(
+                linker.defaultLookup().findOrThrow(name), FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_LONG));
+        assertThatCode(() ->
+                        assertThat((int) function.invokeExact(argument, 0L)).isZero())
+                .doesNotThrowAnyException();
+    }
 
     private static void serve(String group) {
-        Communicator comm = Communicator.open("bank", 0, 2, JobOptions.defaults().withReaders(group).withPersistence(true));
+        Communicator comm = Communicator.open(
+                "bank", 0, 2, JobOptions.defaults().withReaders(group).withPersistence(true));
         Window window = Peer.keep("window", Window.open(comm, "accounts", 8, 8));
         window.local().set(JAVA_LONG, 0, 42);
         Counter.open(comm, "starts").add(1);
@@ -99,23 +115,33 @@ class ReadersTest {
             owner.run(() -> Peer.<Window>kept("window").lock(0, LockType.EXCLUSIVE));
             stranger.run(() -> assertRefused(ErrorClass.IO, "permission denied", () -> Snapshot.of("bank")));
             reader.run(() -> {
-                assertThat(WindowObserver.open("bank", "accounts").sharedQuery(0).get(JAVA_LONG, 0)).isEqualTo(42);
+                assertThat(WindowObserver.open("bank", "accounts")
+                                .sharedQuery(0)
+                                .get(JAVA_LONG, 0))
+                        .isEqualTo(42);
                 assertThat(Snapshot.of("bank").counters()).containsExactly(new Snapshot.Count("starts", 0, 1));
-                assertThat(Snapshot.of("bank").ranks().getFirst().status().state()).isEqualTo(RankStatus.State.ALIVE);
+                assertThat(Snapshot.of("bank").ranks().getFirst().status().state())
+                        .isEqualTo(RankStatus.State.ALIVE);
                 assertRefused(ErrorClass.IO, "owner uid " + OWNER, () -> Communicator.open("bank", 1, 2));
-                assertRefused(ErrorClass.IO, "owner uid " + OWNER, () -> Communicator.remove("bank", JobOptions.defaults()));
+                assertRefused(
+                        ErrorClass.IO, "owner uid " + OWNER, () -> Communicator.remove("bank", JobOptions.defaults()));
                 Peer.keep("locks", lockAllThatCanBeOpened(folder));
             });
             owner.kill();
-            reader.run(() -> assertThat(Snapshot.of("bank").ranks().getFirst().status().state()).isEqualTo(RankStatus.State.DEAD));
+            reader.run(() -> assertThat(
+                            Snapshot.of("bank").ranks().getFirst().status().state())
+                    .isEqualTo(RankStatus.State.DEAD));
             heir.run(() -> {
                 serve("");
                 Window window = Peer.kept("window");
                 window.recover(0);
                 window.communicator().close();
             });
-            reader.run(() -> assertThat(Snapshot.of("bank").counters().getFirst().value()).isEqualTo(2));
-            heir.run(() -> assertThat(Communicator.remove("bank", JobOptions.defaults())).isTrue());
+            reader.run(
+                    () -> assertThat(Snapshot.of("bank").counters().getFirst().value())
+                            .isEqualTo(2));
+            heir.run(() -> assertThat(Communicator.remove("bank", JobOptions.defaults()))
+                    .isTrue());
             assertThat(Path.of(base)).isEmptyDirectory();
         }
     }
@@ -144,14 +170,17 @@ class ReadersTest {
             owner.run(() -> assertRefused(ErrorClass.ARG, "a member", () -> serve(Integer.toString(STRANGER))));
             owner.run(() -> serve(""));
             reader.run(() -> assertRefused(ErrorClass.IO, "permission denied", () -> Snapshot.of("bank")));
-            assertThat(Snapshot.of("bank", JobOptions.defaults().withDirectory(Path.of(base))).counters()).hasSize(1);
+            assertThat(Snapshot.of("bank", JobOptions.defaults().withDirectory(Path.of(base)))
+                            .counters())
+                    .hasSize(1);
         }
     }
 
     @Test
     void theModeThatKubernetesSetsIsNamed() throws IOException {
         String job = Sandbox.newJobName();
-        Communicator.open(job, 0, 1, JobOptions.defaults().withPersistence(true)).close();
+        Communicator.open(job, 0, 1, JobOptions.defaults().withPersistence(true))
+                .close();
         Files.setAttribute(Sandbox.directory().resolve(job + ".oriel"), "unix:mode", 0b010_111_111_000);
         assertThatThrownBy(() -> Communicator.open(job, 0, 1)).hasMessageContaining("fsGroup");
     }

@@ -24,7 +24,8 @@ class RecordedEventsTest {
         String job = Sandbox.newJobName();
         try (Peer victim = Peer.start();
                 Peer witness = Peer.start()) {
-            victim.run(() -> Window.open(Communicator.open(job, 1, 2), "data", 8, 1).lock(0, LockType.EXCLUSIVE));
+            victim.run(() ->
+                    Window.open(Communicator.open(job, 1, 2), "data", 8, 1).lock(0, LockType.EXCLUSIVE));
             long pid = victim.pid();
             witness.run(() -> watch(job, ProcessHandle.of(pid).orElseThrow()));
             witness.kill();
@@ -42,18 +43,24 @@ class RecordedEventsTest {
         try (RecordingStream stream = new RecordingStream()) {
             stream.onEvent(event -> {
                 String type = event.getEventType().getName();
-                if (type.startsWith("dev.oriel.") && seen.add(type + (event.hasField("rank") ? " " + event.getInt("rank") : ""))) {
+                if (type.startsWith("dev.oriel.")
+                        && seen.add(type + (event.hasField("rank") ? " " + event.getInt("rank") : ""))) {
                     kinds.release();
                 }
             });
             stream.startAsync();
             Window window = Window.open(Communicator.open(job, 0, 2), "data", 8, 1);
-            assertThat(window.tryLock(0, LockType.SHARED, Duration.ofMillis(30))).isFalse();
+            assertThat(window.tryLock(0, LockType.SHARED, Duration.ofMillis(30)))
+                    .isFalse();
             victim.destroyForcibly();
             window.recover(0);
             kinds.acquire(4);
         }
-        assertThat(seen).containsExactlyInAnyOrder("dev.oriel.Join 0", "dev.oriel.LongWait", "dev.oriel.Death 1", "dev.oriel.Recovery");
-        assertThat(Set.of(logged.take(), logged.take())).anyMatch(line -> line.startsWith("Rank 1 of job")).anyMatch(line -> line.endsWith("an abandoned lock"));
+        assertThat(seen)
+                .containsExactlyInAnyOrder(
+                        "dev.oriel.Join 0", "dev.oriel.LongWait", "dev.oriel.Death 1", "dev.oriel.Recovery");
+        assertThat(Set.of(logged.take(), logged.take()))
+                .anyMatch(line -> line.startsWith("Rank 1 of job"))
+                .anyMatch(line -> line.endsWith("an abandoned lock"));
     }
 }

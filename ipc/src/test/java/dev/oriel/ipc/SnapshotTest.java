@@ -36,7 +36,8 @@ class SnapshotTest {
     @Test
     void theBacklogOfEveryKindOfChannelIsWhatIsSentAndUnread() {
         Random random = new Random(1);
-        for (Channel channel : List.of(Channel.oneToOne("a", 0, 1), Channel.oneToMany("b", 0), Channel.fanOut("c", 0))) {
+        for (Channel channel :
+                List.of(Channel.oneToOne("a", 0, 1), Channel.oneToMany("b", 0), Channel.fanOut("c", 0))) {
             try (Receiver receiver = channel.withCapacity(16 << 10).openReceiver(one);
                     Sender sender = channel.withCapacity(16 << 10).openSender(zero)) {
                 long sent = 0;
@@ -69,7 +70,11 @@ class SnapshotTest {
         assertThat(snapshot.mapSizes()).isEqualTo(Map.of("prices", 2L));
         assertThat(snapshot.backlogs())
                 .extracting(Backlog::name, Backlog::sender, Backlog::receiver, Backlog::messages)
-                .containsExactly(tuple("gateway", 1, Backlog.NO_RANK, 40L), tuple("gateway", Backlog.NO_RANK, 1, 0L), tuple("orders", 0, 1, 3L), tuple("orders", 2, 1, 0L));
+                .containsExactly(
+                        tuple("gateway", 1, Backlog.NO_RANK, 40L),
+                        tuple("gateway", Backlog.NO_RANK, 1, 0L),
+                        tuple("orders", 0, 1, 3L),
+                        tuple("orders", 2, 1, 0L));
         assertThat(Sandbox.backedBytes(job)).isEqualTo(backed);
         assertRefused(ErrorClass.COMM, "no job", () -> Snapshot.of("no such job"));
     }
@@ -78,8 +83,12 @@ class SnapshotTest {
     void aChannelOfTheFirstReleaseShowsOnceAnEndHasOpenedIt() throws IOException, InterruptedException {
         String stored = StoredJobs.unpack(Path.of("src/test/stored/v1/market.oriel"));
         try (Communicator comm = Communicator.open(stored, 1, 3)) {
-            Channel.oneToOne("one-to-one", 0, 1).withCapacity(Messages.SMALL_RING).openReceiver(comm);
-            assertThat(Snapshot.of(stored).backlogs()).extracting(Backlog::messages).containsExactly(7L);
+            Channel.oneToOne("one-to-one", 0, 1)
+                    .withCapacity(Messages.SMALL_RING)
+                    .openReceiver(comm);
+            assertThat(Snapshot.of(stored).backlogs())
+                    .extracting(Backlog::messages)
+                    .containsExactly(7L);
         }
     }
 
@@ -87,10 +96,14 @@ class SnapshotTest {
     void itTellsARanksLabelAndWhetherItIsStopped() {
         String name = job;
         try (Peer peer = Peer.start()) {
-            peer.run(() -> Peer.keep("comm", Communicator.open(name, 2, 4, JobOptions.defaults().withLabel("pricer"))));
+            peer.run(() -> Peer.keep(
+                    "comm", Communicator.open(name, 2, 4, JobOptions.defaults().withLabel("pricer"))));
             assertThat(Snapshot.of(job).ranks()).noneMatch(Snapshot.Rank::stopped);
             peer.stop();
-            assertThat(Snapshot.of(job).ranks()).filteredOn(Snapshot.Rank::stopped).extracting(Snapshot.Rank::status).containsExactly(new RankStatus(RankStatus.State.ALIVE, 1, "pricer"));
+            assertThat(Snapshot.of(job).ranks())
+                    .filteredOn(Snapshot.Rank::stopped)
+                    .extracting(Snapshot.Rank::status)
+                    .containsExactly(new RankStatus(RankStatus.State.ALIVE, 1, "pricer"));
         }
     }
 
@@ -100,10 +113,12 @@ class SnapshotTest {
         Counter.open(zero, "fills/s \"é\"").set(-5);
         for (int start = 0; start < 2; start++) {
             try (Peer peer = Peer.start()) {
-                peer.run(() -> Counter.open(Communicator.open(name, 3, 4), "fills/s \"é\"").add(21));
+                peer.run(() -> Counter.open(Communicator.open(name, 3, 4), "fills/s \"é\"")
+                        .add(21));
             }
         }
-        assertThat(Snapshot.of(job).counters()).containsExactly(new Count("fills/s \"é\"", 0, -5), new Count("fills/s \"é\"", 3, 42));
+        assertThat(Snapshot.of(job).counters())
+                .containsExactly(new Count("fills/s \"é\"", 0, -5), new Count("fills/s \"é\"", 3, 42));
     }
 
     @Test

@@ -40,7 +40,8 @@ public final class Launcher {
     private OutputStream err = System.err;
     private boolean tagOutput;
     private boolean inheritInput;
-    private boolean keepGoing; private Duration grace = Duration.ofSeconds(2);
+    private boolean keepGoing;
+    private Duration grace = Duration.ofSeconds(2);
     private BindTo unit = BindTo.NONE;
     private @Nullable String cpus;
     private boolean strictBinding;

@@ -1,7 +1,5 @@
 package dev.oriel.launch;
 
-import java.util.concurrent.locks.LockSupport;
-import java.io.PrintStream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,12 +7,14 @@ import dev.oriel.RmaException;
 import dev.oriel.testing.Sandbox;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
 import org.junit.jupiter.api.Test;
@@ -229,8 +229,10 @@ class LauncherTest {
 
     @Test
     void optionsThatAffectCompilingReachTheCompiler() throws IOException {
-        Path source = write("Preview.java", "void main() { IO.println(1L instanceof int && jdk.internal.misc.VM.isBooted()); }");
-        Launcher launcher = launcher(source).jvmOptions("--enable-preview", "--add-exports", "java.base/jdk.internal.misc=ALL-UNNAMED");
+        Path source = write(
+                "Preview.java", "void main() { IO.println(1L instanceof int && jdk.internal.misc.VM.isBooted()); }");
+        Launcher launcher = launcher(source)
+                .jvmOptions("--enable-preview", "--add-exports", "java.base/jdk.internal.misc=ALL-UNNAMED");
         assertThat(run(launcher, 1)).isZero();
         assertThat(out.toString()).isEqualTo("true\n");
     }

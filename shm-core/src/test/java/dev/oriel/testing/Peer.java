@@ -76,7 +76,7 @@ public final class Peer implements AutoCloseable {
 
         private String classPath = System.getProperty("java.class.path");
 
- private Builder() {}
+        private Builder() {}
 
         /** Puts a command such as {@code taskset -c 0} or {@code unshare --pid --fork} before {@code java}. */
         public Builder prefix(String... command) {
@@ -84,9 +84,12 @@ public final class Peer implements AutoCloseable {
             return this;
         }
 
-        public Builder classPath(String path) { classPath = path; return this; }
+        public Builder classPath(String path) {
+            classPath = path;
+            return this;
+        }
 
- public Builder jvmOptions(String... options) {
+        public Builder jvmOptions(String... options) {
             jvmOptions.addAll(List.of(options));
             return this;
         }
@@ -103,8 +106,7 @@ public final class Peer implements AutoCloseable {
             command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
             command.addAll(Remote.JVM_OPTIONS);
             command.addAll(jvmOptions);
-            command.addAll(
-                    List.of("-cp", classPath, Worker.class.getName(), remote.address()));
+            command.addAll(List.of("-cp", classPath, Worker.class.getName(), remote.address()));
             ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
             builder.environment().put("ORIEL_DIR", Sandbox.directory().toString());
             builder.environment().putAll(environment);

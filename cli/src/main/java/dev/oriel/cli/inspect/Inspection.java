@@ -10,7 +10,13 @@ import java.util.List;
 import java.util.Map;
 
 /** A look at a job, and at what its windows hold. The names of all but the first are further keys of {@code --json}. */
-public record Inspection(JobSnapshot job, List<String> channels, List<String> servers, List<Snapshot.Backlog> backlogs, Map<String, Long> mapSizes, List<Snapshot.Count> counters) {
+public record Inspection(
+        JobSnapshot job,
+        List<String> channels,
+        List<String> servers,
+        List<Snapshot.Backlog> backlogs,
+        Map<String, Long> mapSizes,
+        List<Snapshot.Count> counters) {
 
     /** Reads a job. If it cannot, the snapshot says why. */
     public static Inspection of(JobFolder folder) {
@@ -18,7 +24,13 @@ public record Inspection(JobSnapshot job, List<String> channels, List<String> se
         JobOptions options = JobOptions.defaults().withDirectory(folder.base());
         try {
             Snapshot contents = Snapshot.of(folder.name(), options);
-            return new Inspection(job, contents.channels(), contents.servers(), contents.backlogs(), contents.mapSizes(), contents.counters());
+            return new Inspection(
+                    job,
+                    contents.channels(),
+                    contents.servers(),
+                    contents.backlogs(),
+                    contents.mapSizes(),
+                    contents.counters());
         } catch (RmaException goneOrUnreadable) {
             return new Inspection(job, List.of(), List.of(), List.of(), Map.of(), List.of());
         }

@@ -1,16 +1,16 @@
 package dev.oriel.cli.inspect;
 
-import java.util.StringJoiner;
-import com.google.gson.JsonObject;
-import com.google.gson.JsonElement;
-import com.google.gson.JsonArray;
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
+import com.google.gson.JsonArray;
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
 import dev.oriel.internal.inspect.JobSnapshot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.StringJoiner;
 import java.util.stream.Collectors;
 
 /** Words {@link JobSnapshot}s, for people and as JSON. */
@@ -20,26 +20,34 @@ public final class Reports {
     private Reports() {}
 
     /** Returns one object, with the keys of the job's snapshot and then the others. */
- public static String json(Inspection inspection) { return inAscii(flattened(inspection)); }
+    public static String json(Inspection inspection) {
+        return inAscii(flattened(inspection));
+    }
 
- public static String json(List<Inspection> inspections) {
-   JsonArray all = new JsonArray();
-   inspections.forEach(inspection -> all.add(flattened(inspection)));
-   return inAscii(all);
- }
+    public static String json(List<Inspection> inspections) {
+        JsonArray all = new JsonArray();
+        inspections.forEach(inspection -> all.add(flattened(inspection)));
+        return inAscii(all);
+    }
 
- private static JsonObject flattened(Inspection inspection) {
-   JsonObject contents = gson().toJsonTree(inspection).getAsJsonObject();
-   JsonObject job = contents.remove("job").getAsJsonObject();
-   job.asMap().putAll(contents.asMap());
-   return job;
- }
+    private static JsonObject flattened(Inspection inspection) {
+        JsonObject contents = gson().toJsonTree(inspection).getAsJsonObject();
+        JsonObject job = contents.remove("job").getAsJsonObject();
+        job.asMap().putAll(contents.asMap());
+        return job;
+    }
 
- private static Gson gson() { return new GsonBuilder().setPrettyPrinting().serializeNulls().disableHtmlEscaping().create(); }
+    private static Gson gson() {
+        return new GsonBuilder()
+                .setPrettyPrinting()
+                .serializeNulls()
+                .disableHtmlEscaping()
+                .create();
+    }
 
- /** That is right whatever the terminal's encoding. */
- private static String inAscii(JsonElement tree) {
-   String json = gson().toJson(tree);
+    /** That is right whatever the terminal's encoding. */
+    private static String inAscii(JsonElement tree) {
+        String json = gson().toJson(tree);
         return json.chars()
                 .mapToObj(c -> c < 0x80 ? Character.toString(c) : String.format("\\u%04x", c))
                 .collect(Collectors.joining());
@@ -48,22 +56,32 @@ public final class Reports {
     /** Returns a line for each job. */
     public static String list(List<JobSnapshot> jobs) {
         Table table = new Table("JOB", "STATE", "RANKS UP", "WINDOWS", "MEMORY", "CREATED");
- for (JobSnapshot job : jobs) {
-   table.add(job.name(), state(job), job.aliveRanks() + " of " + job.ranks().size(), job.windows().size(), bytes(job.memoryBytes()), Objects.requireNonNullElse(job.created(), "-"));
- }
- return table.toString(); }
+        for (JobSnapshot job : jobs) {
+            table.add(
+                    job.name(),
+                    state(job),
+                    job.aliveRanks() + " of " + job.ranks().size(),
+                    job.windows().size(),
+                    bytes(job.memoryBytes()),
+                    Objects.requireNonNullElse(job.created(), "-"));
+        }
+        return table.toString();
+    }
 
- /** Returns a line on the job, and its ranks with what they wait for. */
- public static String overview(JobSnapshot job) {
-   return "Job \"" + job.name() + "\": " + state(job) + ", " + job.aliveRanks() + " of " + job.ranks().size() + " ranks up, " + bytes(job.memoryBytes()) + " in " + job.path() + "\n" + ranks(job);
- }
+    /** Returns a line on the job, and its ranks with what they wait for. */
+    public static String overview(JobSnapshot job) {
+        return "Job \"" + job.name() + "\": " + state(job) + ", " + job.aliveRanks() + " of "
+                + job.ranks().size() + " ranks up, " + bytes(job.memoryBytes()) + " in " + job.path() + "\n"
+                + ranks(job);
+    }
 
     /** Returns all that is known of one job. */
     public static String details(Inspection inspection) {
-  JobSnapshot job = inspection.job();
-  StringBuilder text = new StringBuilder(overview(job)).append(new Traffic().describe(inspection, 0, Integer.MAX_VALUE));
-  for (JobSnapshot.Window window : job.windows()) {
-     text.append("\n" + heading(inspection, window) + "\n");
+        JobSnapshot job = inspection.job();
+        StringBuilder text =
+                new StringBuilder(overview(job)).append(new Traffic().describe(inspection, 0, Integer.MAX_VALUE));
+        for (JobSnapshot.Window window : job.windows()) {
+            text.append("\n" + heading(inspection, window) + "\n");
             for (JobSnapshot.Lock lock : window.locks()) {
                 text.append("  lock on rank " + lock.target() + ": " + lock.state()
                         + (lock.state().equals("abandoned") ? " by " : ", held by ") + rankList(lock.holders()) + "\n");
@@ -79,29 +97,45 @@ public final class Reports {
     }
 
     private static String heading(Inspection inspection, JobSnapshot.Window window) {
-   String memory = bytes(window.memoryBytes());
-   String use = memory + ", open in " + rankList(window.openIn());
-   boolean isNamed = window.flavor().equals("named");
-   if (isNamed && inspection.channels().contains(window.name())) { return "Channel " + title(window) + ": " + use; }
-   else if (isNamed && inspection.mapSizes().containsKey(window.name())) { return "Map " + title(window) + ": " + use; }
-   else if (isNamed && inspection.servers().contains(window.name())) { return "Server " + title(window) + ": " + memory; }
-   return "Window " + title(window) + ": " + (window.sparse() ? memory : window.flavor() + ", schema " + window.schema() + ", " + use);
- }
+        String memory = bytes(window.memoryBytes());
+        String use = memory + ", open in " + rankList(window.openIn());
+        boolean isNamed = window.flavor().equals("named");
+        if (isNamed && inspection.channels().contains(window.name())) {
+            return "Channel " + title(window) + ": " + use;
+        } else if (isNamed && inspection.mapSizes().containsKey(window.name())) {
+            return "Map " + title(window) + ": " + use;
+        } else if (isNamed && inspection.servers().contains(window.name())) {
+            return "Server " + title(window) + ": " + memory;
+        }
+        return "Window " + title(window) + ": "
+                + (window.sparse() ? memory : window.flavor() + ", schema " + window.schema() + ", " + use);
+    }
 
- private static String state(JobSnapshot job) {
+    private static String state(JobSnapshot job) {
         return job.state() + (job.persistent() && job.state().equals("live") ? " (persistent)" : "");
     }
 
     private static String ranks(JobSnapshot job) {
         Table table = new Table("RANK", "STATE", "PID", "STARTS", "LABEL", "WAITING");
- List<Integer> absent = new ArrayList<>();
- for (JobSnapshot.Rank rank : job.ranks()) {
-   if (rank.state().equals("absent")) { absent.add(rank.rank()); continue; }
-   List<String> waits = rank.waits().stream().map(wait -> waiting(job, wait)).toList();
-   table.add(rank.rank(), rank.stopped() ? "stopped" : rank.state(), Objects.toString(rank.pid(), "-"), rank.incarnation(), rank.label().isEmpty() ? "-" : rank.label(), waits.isEmpty() ? "-" : waits.getFirst());
-   waits.stream().skip(1).forEach(wait -> table.add("", "", "", "", "", wait));
- }
- return table.asSection() + (absent.isEmpty() ? "" : "Absent: " + rankList(absent) + "\n"); }
+        List<Integer> absent = new ArrayList<>();
+        for (JobSnapshot.Rank rank : job.ranks()) {
+            if (rank.state().equals("absent")) {
+                absent.add(rank.rank());
+                continue;
+            }
+            List<String> waits =
+                    rank.waits().stream().map(wait -> waiting(job, wait)).toList();
+            table.add(
+                    rank.rank(),
+                    rank.stopped() ? "stopped" : rank.state(),
+                    Objects.toString(rank.pid(), "-"),
+                    rank.incarnation(),
+                    rank.label().isEmpty() ? "-" : rank.label(),
+                    waits.isEmpty() ? "-" : waits.getFirst());
+            waits.stream().skip(1).forEach(wait -> table.add("", "", "", "", "", wait));
+        }
+        return table.asSection() + (absent.isEmpty() ? "" : "Absent: " + rankList(absent) + "\n");
+    }
 
     private static String waiting(JobSnapshot job, JobSnapshot.Wait wait) {
         String window = job.windows().stream()
@@ -125,12 +159,14 @@ public final class Reports {
 
     private static String rankList(List<Integer> ranks) {
         StringJoiner numbers = new StringJoiner(", ");
- for (int first = 0, last; first < ranks.size(); first = last + 1) {
-   last = first;
-   while (last + 1 < ranks.size() && ranks.get(last + 1) == ranks.get(last) + 1) { last++; }
-   last = last - first < 2 ? first : last;
-   numbers.add(ranks.get(first) + (last == first ? "" : "-" + ranks.get(last)));
- }
+        for (int first = 0, last; first < ranks.size(); first = last + 1) {
+            last = first;
+            while (last + 1 < ranks.size() && ranks.get(last + 1) == ranks.get(last) + 1) {
+                last++;
+            }
+            last = last - first < 2 ? first : last;
+            numbers.add(ranks.get(first) + (last == first ? "" : "-" + ranks.get(last)));
+        }
         return ranks.isEmpty() ? "no rank" : (ranks.size() == 1 ? "rank " : "ranks ") + numbers;
     }
 

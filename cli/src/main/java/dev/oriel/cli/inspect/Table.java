@@ -37,7 +37,8 @@ final class Table {
         StringBuilder table = new StringBuilder();
         for (List<String> row : rows) {
             for (int column = 0; column < widths.length - 1; column++) {
-                table.append(row.get(column)).repeat(' ', widths[column] + 2 - row.get(column).length());
+                table.append(row.get(column))
+                        .repeat(' ', widths[column] + 2 - row.get(column).length());
             }
             table.append(row.getLast()).append('\n');
         }

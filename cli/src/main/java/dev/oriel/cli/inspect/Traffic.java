@@ -33,12 +33,21 @@ public final class Traffic {
 
     private String rings(List<Backlog> unsorted, int most) {
         Table rings = new Table("CHANNEL OR SERVER", "SESSION", "FROM", "TO", "BACKLOG", "IN BYTES", "POSITION");
-        List<Backlog> backlogs = unsorted.stream().sorted(Comparator.comparingLong(Backlog::messages).reversed()).toList();
+        List<Backlog> backlogs = unsorted.stream()
+                .sorted(Comparator.comparingLong(Backlog::messages).reversed())
+                .toList();
         for (int i = 0; i < backlogs.size(); i++) {
             Backlog ring = backlogs.get(i);
             String position = withRate(ring.position(), ring.name(), ring.session(), ring.sender(), ring.receiver());
             if (i < most) {
-                rings.add(ring.name(), ring.session() == 0 ? "-" : ring.session(), rank(ring.sender()), rank(ring.receiver()), ring.messages(), ring.bytes(), position);
+                rings.add(
+                        ring.name(),
+                        ring.session() == 0 ? "-" : ring.session(),
+                        rank(ring.sender()),
+                        rank(ring.receiver()),
+                        ring.messages(),
+                        ring.bytes(),
+                        position);
             }
         }
         return rings.asSection() + (backlogs.size() > most ? "and " + (backlogs.size() - most) + " more\n" : "");

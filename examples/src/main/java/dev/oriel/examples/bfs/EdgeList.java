@@ -33,9 +33,9 @@ final class EdgeList {
     private static final Pattern SOURCE = Pattern.compile("(source|src|from)(node|vertex)?(id)?");
     private static final Pattern TARGET = Pattern.compile("(target|dst|dest|destination|to)(node|vertex)?(id)?");
     // How KONECT marks such a file.
- private static final Pattern BIPARTITE = Pattern.compile("\\uFEFF?%\\s*bip\\b");
- private static final Pattern BINARY = Pattern.compile("[\\x00-\\x08\\x1f]");
- private static final String BLANKS = " \t";
+    private static final Pattern BIPARTITE = Pattern.compile("\\uFEFF?%\\s*bip\\b");
+    private static final Pattern BINARY = Pattern.compile("[\\x00-\\x08\\x1f]");
+    private static final String BLANKS = " \t";
     private static final int MAX_UNNAMED_COLUMNS = 3;
     private static final int MAX_QUOTED_CHARS = 60;
 
@@ -84,11 +84,12 @@ final class EdgeList {
     private void accept(String line) throws IOException {
         lineNumber++;
         if (BIPARTITE.matcher(line).lookingAt()) {
-   throw refusal("the graph is bipartite, and numbers each of its two sides from 1; renumber one side, and remove this line");
- } else if (BINARY.matcher(line).find()) {
-   throw refusal("this is not text; if the file is compressed, unpack it first, as with gunzip");
- }
- sizeLineFollows |= line.contains("%%MatrixMarket");
+            throw refusal(
+                    "the graph is bipartite, and numbers each of its two sides from 1; renumber one side, and remove this line");
+        } else if (BINARY.matcher(line).find()) {
+            throw refusal("this is not text; if the file is compressed, unpack it first, as with gunzip");
+        }
+        sizeLineFollows |= line.contains("%%MatrixMarket");
         // The normal form has plain spaces and digits for no-break and full-width ones.
         String text = Normalizer.normalize(line.replace("\uFEFF", ""), Normalizer.Form.NFKC);
         text = COMMENT_LINE.matcher(text).matches() ? "" : TAIL.matcher(text).replaceFirst("");

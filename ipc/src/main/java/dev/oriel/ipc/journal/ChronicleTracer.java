@@ -38,8 +38,10 @@ public final class ChronicleTracer implements Tracer {
                 new ArrayList<>(GRANTS.stream().map(Grant::option).toList());
         options.add("--sun-misc-unsafe-memory-access=allow");
         if (Runtime.version().feature() >= 26) { // which warns when Chronicle sets final fields
-  options.add("--enable-final-field-mutation=ALL-UNNAMED"); }
- return options; }
+            options.add("--enable-final-field-mutation=ALL-UNNAMED");
+        }
+        return options;
+    }
 
     @Override
     public Log open(String directory, boolean callSites, Subject subject) {

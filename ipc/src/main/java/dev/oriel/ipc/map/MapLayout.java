@@ -1,8 +1,8 @@
 package dev.oriel.ipc.map;
 
-import java.util.stream.IntStream;
-import java.util.function.LongUnaryOperator;
 import dev.oriel.internal.sys.Memory;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.IntStream;
 
 /**
  * Where things lie in a map's sparse window. Every word is a {@code long}, every reference is an offset from the start,
@@ -90,11 +90,13 @@ public final class MapLayout {
     private MapLayout() {}
 
     /** Adds up the shards' counts, given the words by offset. A change that a death has cut short may be left out. */
- public static long sizeIn(LongUnaryOperator words) {
-   return IntStream.range(0, SHARDS).mapToLong(shard -> words.applyAsLong(shardBlock(shard) + SIZE)).sum();
- }
+    public static long sizeIn(LongUnaryOperator words) {
+        return IntStream.range(0, SHARDS)
+                .mapToLong(shard -> words.applyAsLong(shardBlock(shard) + SIZE))
+                .sum();
+    }
 
- static int shardOf(long hash) {
+    static int shardOf(long hash) {
         return (int) hash & (SHARDS - 1);
     }
 

@@ -1,6 +1,5 @@
 package dev.oriel.internal.collective;
 
-import dev.oriel.internal.trace.Events;
 import static dev.oriel.internal.job.MeetingLayout.PROPOSAL_OFFSET;
 import static dev.oriel.internal.job.MeetingLayout.PROPOSAL_WORDS;
 import static dev.oriel.internal.job.MeetingLayout.PROPOSED_FILE_OFFSET;
@@ -14,6 +13,7 @@ import dev.oriel.internal.job.Membership;
 import dev.oriel.internal.memory.Lifetime.Guard;
 import dev.oriel.internal.memory.SharedFile;
 import dev.oriel.internal.sys.Memory;
+import dev.oriel.internal.trace.Events;
 import dev.oriel.internal.trace.Trace;
 import dev.oriel.internal.trace.TraceEvent;
 import dev.oriel.internal.wait.Bell;
@@ -111,7 +111,8 @@ public final class Repair {
         Guard guard = shrink.child().lifetime().enter();
         try {
             awaitEntries(shrink.child().members(), shrink.ranks(), shrink.decided());
-            Events.recovered(members.job().folder().name(), "shrunk a communicator"); return shrink.child();
+            Events.recovered(members.job().folder().name(), "shrunk a communicator");
+            return shrink.child();
         } catch (RuntimeException e) {
             if (e instanceof RmaException known && known.errorClass() == ErrorClass.INTERRUPTED) {
                 interruptedShrink = shrink;
@@ -192,7 +193,9 @@ public final class Repair {
             interruptedShrink.child().lifetime().close();
             interruptedShrink = null;
         }
-        agree(false, timeoutNanos); Events.recovered(members.job().folder().name(), "restored the communicator"); }
+        agree(false, timeoutNanos);
+        Events.recovered(members.job().folder().name(), "restored the communicator");
+    }
 
     /** Returns a decision of the wanted kind that includes this rank. */
     private long agree(boolean shrink, long timeoutNanos) {

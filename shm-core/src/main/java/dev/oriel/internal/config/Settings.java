@@ -122,31 +122,40 @@ public final class Settings {
             case "t", "ti", "tb", "tib" -> 1L << 40;
             default -> throw refusal(name, text, SIZES);
         };
-        long bytes = scaled(text, unitBytes); if (bytes < 0) { throw refusal(name, text, SIZES); } return bytes;
+        long bytes = scaled(text, unitBytes);
+        if (bytes < 0) {
+            throw refusal(name, text, SIZES);
+        }
+        return bytes;
     }
 
     /** Parses a duration, whose nanoseconds fit a {@code long}. An error names {@code name}. */
     public static Duration parseDuration(String name, String text) {
         long nanos = 0;
- long lastUnit = Long.MAX_VALUE;
- String rest = text.strip();
- do {
-   int end = number(rest).length();
-   while (end < rest.length() && number(rest.substring(end, end + 1)).isEmpty()) { end++; }
-   String part = rest.substring(0, end);
-   // In 1m30 the unit of the last number would be a guess.
-   long unit = unit(part).isEmpty() && lastUnit != Long.MAX_VALUE ? 0 : nanosIn(unit(part));
-   long more = unit == 0 || unit >= lastUnit ? -1 : scaled(part, unit);
-   nanos += more;
-   if (more < 0 || nanos < 0) { throw refusal(name, text, DURATIONS); }
-   lastUnit = unit;
-   rest = rest.substring(end);
- } while (!rest.isEmpty());
- return Duration.ofNanos(nanos); }
+        long lastUnit = Long.MAX_VALUE;
+        String rest = text.strip();
+        do {
+            int end = number(rest).length();
+            while (end < rest.length() && number(rest.substring(end, end + 1)).isEmpty()) {
+                end++;
+            }
+            String part = rest.substring(0, end);
+            // In 1m30 the unit of the last number would be a guess.
+            long unit = unit(part).isEmpty() && lastUnit != Long.MAX_VALUE ? 0 : nanosIn(unit(part));
+            long more = unit == 0 || unit >= lastUnit ? -1 : scaled(part, unit);
+            nanos += more;
+            if (more < 0 || nanos < 0) {
+                throw refusal(name, text, DURATIONS);
+            }
+            lastUnit = unit;
+            rest = rest.substring(end);
+        } while (!rest.isEmpty());
+        return Duration.ofNanos(nanos);
+    }
 
- /** Returns 0 for a word that is no unit of time. */
- private static long nanosIn(String unit) {
-   return switch (unit) {
+    /** Returns 0 for a word that is no unit of time. */
+    private static long nanosIn(String unit) {
+        return switch (unit) {
             case "ns" -> 1;
             case "us" -> 1_000;
             case "ms" -> 1_000_000;
@@ -154,16 +163,18 @@ public final class Settings {
             case "m", "min", "mins", "minute", "minutes" -> 60_000_000_000L;
             case "h", "hour", "hours" -> 3_600_000_000_000L;
             default -> 0;
-   };
- }
+        };
+    }
 
-    /** Returns -1 if there is no number, or the product is too large. */ private static long scaled(String text, long factor) {
+    /** Returns -1 if there is no number, or the product is too large. */
+    private static long scaled(String text, long factor) {
         try {
             return new BigDecimal(number(text))
                     .multiply(BigDecimal.valueOf(factor))
                     .setScale(0, RoundingMode.CEILING)
                     .longValueExact();
-        } catch (NumberFormatException | ArithmeticException _) { return -1;
+        } catch (NumberFormatException | ArithmeticException _) {
+            return -1;
         }
     }
 

@@ -1,9 +1,5 @@
 package dev.oriel.internal.inspect;
 
-import dev.oriel.internal.sys.Futex;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.io.IOException;
 import dev.oriel.RmaException;
 import dev.oriel.internal.job.Fate;
 import dev.oriel.internal.job.JobFile;
@@ -11,8 +7,12 @@ import dev.oriel.internal.job.JobFolder;
 import dev.oriel.internal.job.JobLayout;
 import dev.oriel.internal.job.Liveness;
 import dev.oriel.internal.sys.Descriptor;
+import dev.oriel.internal.sys.Futex;
 import dev.oriel.internal.sys.Memory;
 import dev.oriel.internal.wait.WaitRecord;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -74,18 +74,22 @@ final class JobReader {
         }
         Long pid = fate == Fate.ABSENT ? null : Memory.getLong(file.field(rank, JobLayout.PID_OFFSET));
         String label = fate == Fate.ABSENT ? "" : file.label(rank, file.incarnation(rank));
- boolean stopped = fate.mayWrite() && isStopped(file, rank);
- return new JobSnapshot.Rank(rank, state, label, stopped, pid, file.incarnation(rank), waits); }
+        boolean stopped = fate.mayWrite() && isStopped(file, rank);
+        return new JobSnapshot.Rank(rank, state, label, stopped, pid, file.incarnation(rank), waits);
+    }
 
- /** The ids mean something else in another PID namespace, so the thread that they lead to must be a lifeline. */
- private static boolean isStopped(JobFile file, int rank) {
-   long pid = Memory.getLong(file.field(rank, JobLayout.PID_OFFSET));
-   long thread = Memory.getIntVolatile(file.field(rank, JobLayout.STATUS_OFFSET)) & Futex.OWNER_MASK;
-   try {
-     String stat = Files.readString(Path.of("/proc/" + pid + "/task/" + thread + "/stat"), StandardCharsets.ISO_8859_1);
-     return stat.toUpperCase(Locale.ROOT).startsWith(thread + " (ORIEL-LIFELINE) T");
-   } catch (IOException outOfSight) { return false; }
- }
+    /** The ids mean something else in another PID namespace, so the thread that they lead to must be a lifeline. */
+    private static boolean isStopped(JobFile file, int rank) {
+        long pid = Memory.getLong(file.field(rank, JobLayout.PID_OFFSET));
+        long thread = Memory.getIntVolatile(file.field(rank, JobLayout.STATUS_OFFSET)) & Futex.OWNER_MASK;
+        try {
+            String stat = Files.readString(
+                    Path.of("/proc/" + pid + "/task/" + thread + "/stat"), StandardCharsets.ISO_8859_1);
+            return stat.toUpperCase(Locale.ROOT).startsWith(thread + " (ORIEL-LIFELINE) T");
+        } catch (IOException outOfSight) {
+            return false;
+        }
+    }
 
     private static JobSnapshot.Wait describe(WaitRecord wait, JobSnapshot.@Nullable Window window) {
         boolean hasTarget = window != null

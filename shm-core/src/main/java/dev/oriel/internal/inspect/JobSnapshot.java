@@ -24,7 +24,18 @@ public record JobSnapshot(
         List<Integer> cycle) {
 
     /** A rank, which is {@code absent}, {@code alive}, {@code left} or {@code dead}. */
-    public record Rank(int rank, String state, String label, boolean stopped, @Nullable Long pid, int incarnation, List<Wait> waits) { public long longestWaitMillis() { return waits.stream().mapToLong(Wait::millis).max().orElse(0); } }
+    public record Rank(
+            int rank,
+            String state,
+            String label,
+            boolean stopped,
+            @Nullable Long pid,
+            int incarnation,
+            List<Wait> waits) {
+        public long longestWaitMillis() {
+            return waits.stream().mapToLong(Wait::millis).max().orElse(0);
+        }
+    }
 
     /** A thread that has been waiting for more than a moment. */
     public record Wait(
@@ -41,13 +52,18 @@ public record JobSnapshot(
             String name,
             String flavor,
             long schema,
-            long memoryBytes, String file, boolean sparse, List<Part> parts, List<Integer> ranks, List<Integer> openIn,
+            long memoryBytes,
+            String file,
+            boolean sparse,
+            List<Part> parts,
+            List<Integer> ranks,
+            List<Integer> openIn,
             List<Lock> locks) {}
 
     /** Where a rank's part lies in its window's file. */
- public record Part(long offset, long bytes) {}
+    public record Part(long offset, long bytes) {}
 
- /** The lock on a target's part, which is {@code shared}, {@code exclusive} or {@code abandoned}. */
+    /** The lock on a target's part, which is {@code shared}, {@code exclusive} or {@code abandoned}. */
     public record Lock(int target, String state, List<Integer> holders) {}
 
     /** Reads a job. It runs on meanwhile, so this is of a moment and not of an instant. */

@@ -49,7 +49,17 @@ final class WindowReader {
         } catch (RmaException unreadable) { // being created, or damaged
             String name = String.valueOf(path.getFileName());
             return Optional.of(new JobSnapshot.Window(
-                    name, "", "unreadable", 0, JobReader.memoryOf(path), path.toString(), false, List.of(), List.of(), List.of(), List.of()));
+                    name,
+                    "",
+                    "unreadable",
+                    0,
+                    JobReader.memoryOf(path),
+                    path.toString(),
+                    false,
+                    List.of(),
+                    List.of(),
+                    List.of(),
+                    List.of()));
         }
     }
 
@@ -59,7 +69,13 @@ final class WindowReader {
                 header.name(),
                 JobReader.lowerCase(header.flavor()),
                 header.schema(),
-                JobReader.memoryOf(path), path.toString(), header.sparse(), header.parts().stream().map(part -> new JobSnapshot.Part(part.offset(), part.bytes())).toList(), jobRanks(ranks()),
+                JobReader.memoryOf(path),
+                path.toString(),
+                header.sparse(),
+                header.parts().stream()
+                        .map(part -> new JobSnapshot.Part(part.offset(), part.bytes()))
+                        .toList(),
+                jobRanks(ranks()),
                 jobRanks(ranks().filter(rank -> openers.ofOpening(rank).mayWrite())),
                 ranks().boxed().flatMap(target -> lock(target).stream()).toList());
     }

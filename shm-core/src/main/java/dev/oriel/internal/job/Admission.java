@@ -1,9 +1,9 @@
 package dev.oriel.internal.job;
 
-import dev.oriel.internal.memory.Causes;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.internal.job.JobRequest.Entry;
+import dev.oriel.internal.memory.Causes;
 import dev.oriel.internal.memory.FileFormat;
 import dev.oriel.internal.memory.SharedFile;
 import dev.oriel.internal.sys.Descriptor;
@@ -33,7 +33,8 @@ final class Admission implements Runnable {
     private @Nullable Deadline killGrace;
     private int probe;
     private String obstacle = "";
-    private boolean created; private boolean hasAdmittedReaders;
+    private boolean created;
+    private boolean hasAdmittedReaders;
     private @Nullable Job job;
 
     private Admission(JobRequest request, Deadline deadline) {
@@ -46,7 +47,11 @@ final class Admission implements Runnable {
         return new Admission(request, deadline).enter();
     }
 
-    private Job enter() { if (!request.readers().isEmpty()) { folder.createBaseForReaders(); } try {
+    private Job enter() {
+        if (!request.readers().isEmpty()) {
+            folder.createBaseForReaders();
+        }
+        try {
             while (true) {
                 JobDirectoryLock.runCreating(folder, deadline, this);
                 if (job != null) {
@@ -110,19 +115,24 @@ final class Admission implements Runnable {
 
     private @Nullable JobFile create() {
         folder.deleteJob();
- boolean hasReaders = !request.readers().isEmpty();
- if (hasReaders ? !hasAdmittedReaders || !Readers.areAdmitted(folder) : Readers.areAdmitted(folder)) {
-   folder.admitReaders(request.readers());
-   hasAdmittedReaders = true;
-   obstacle = "the mode of " + folder.path() + " to stay as this rank has set it";
-   return null;
- }
- int flags = (request.persistent() ? JobLayout.PERSISTENT : 0)
-                | (request.entry().waitsForOthers() ? 0 : JobLayout.SERVICES) | (hasReaders ? JobLayout.HAS_READERS : 0);
+        boolean hasReaders = !request.readers().isEmpty();
+        if (hasReaders ? !hasAdmittedReaders || !Readers.areAdmitted(folder) : Readers.areAdmitted(folder)) {
+            folder.admitReaders(request.readers());
+            hasAdmittedReaders = true;
+            obstacle = "the mode of " + folder.path() + " to stay as this rank has set it";
+            return null;
+        }
+        int flags = (request.persistent() ? JobLayout.PERSISTENT : 0)
+                | (request.entry().waitsForOthers() ? 0 : JobLayout.SERVICES)
+                | (hasReaders ? JobLayout.HAS_READERS : 0);
         try {
             JobFile.create(folder, request.size(), flags);
         } catch (RmaException e) {
-            RmaException explained = Causes.ofFailedCreation(folder.path(), e); folder.delete(); throw explained; } created = true;
+            RmaException explained = Causes.ofFailedCreation(folder.path(), e);
+            folder.delete();
+            throw explained;
+        }
+        created = true;
         return JobFile.open(folder, Descriptor.Mode.WRITE);
     }
 
@@ -130,7 +140,11 @@ final class Admission implements Runnable {
     private void revive(JobFile file) {
         checkAgreement(file, true);
         // First: with an empty roster and without this flag, it would pass for a join that never finished.
-        Memory.getAndSetInt(file.field(JobLayout.FLAGS_OFFSET), JobLayout.PERSISTENT | JobLayout.SERVICES | (file.has(JobLayout.HAS_READERS) ? JobLayout.HAS_READERS : 0));
+        Memory.getAndSetInt(
+                file.field(JobLayout.FLAGS_OFFSET),
+                JobLayout.PERSISTENT
+                        | JobLayout.SERVICES
+                        | (file.has(JobLayout.HAS_READERS) ? JobLayout.HAS_READERS : 0));
         Memory.getAndSetInt(file.field(FileFormat.VERSION_OFFSET), FileFormat.VERSION);
         folder.deleteTransientFiles();
         file.names().clear();

@@ -1,12 +1,12 @@
 package dev.oriel.internal.job;
 
-import dev.oriel.internal.trace.Events;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.internal.job.JobRequest.Entry;
 import dev.oriel.internal.memory.Lifetime;
 import dev.oriel.internal.memory.Lifetime.Guard;
 import dev.oriel.internal.memory.SharedFile;
+import dev.oriel.internal.trace.Events;
 import dev.oriel.internal.trace.Trace;
 import dev.oriel.internal.trace.TraceEvent;
 import dev.oriel.internal.trace.Tracer;
@@ -85,7 +85,10 @@ public final class Job implements WaitScope, Lifetime.Owner {
             }
             if (Trace.ON) {
                 job.log = Trace.open(new Tracer.Subject(
-                        job.folder().name(), job.file.createdMillis(), job.rank(), job.size(), job.incarnation)); } Events.joined(job.folder().name(), job.rank(), job.incarnation); return job;
+                        job.folder().name(), job.file.createdMillis(), job.rank(), job.size(), job.incarnation));
+            }
+            Events.joined(job.folder().name(), job.rank(), job.incarnation);
+            return job;
         } catch (RuntimeException | Error e) {
             job.leave();
             throw e;

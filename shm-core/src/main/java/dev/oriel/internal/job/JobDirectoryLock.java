@@ -76,12 +76,15 @@ final class JobDirectoryLock {
 
     private static boolean tryRunHere(JobFolder folder, Runnable work) {
         boolean hasReaders = Readers.areAdmitted(folder);
- try (Descriptor directory = hasReaders ? Readers.openLockFile(folder, Descriptor.Mode.WRITE) : Descriptor.openIfPresent(folder.path(), Descriptor.Mode.READ)) {
+        try (Descriptor directory = hasReaders
+                ? Readers.openLockFile(folder, Descriptor.Mode.WRITE)
+                : Descriptor.openIfPresent(folder.path(), Descriptor.Mode.READ)) {
             if (directory == null || !directory.tryLock()) {
                 return false;
             }
             try {
-                if (!directory.isLinked() || Readers.areAdmitted(folder) != hasReaders) { // the last holder has done that
+                if (!directory.isLinked()
+                        || Readers.areAdmitted(folder) != hasReaders) { // the last holder has done that
                     return false;
                 }
                 work.run();

@@ -1,6 +1,5 @@
 package dev.oriel.internal.job;
 
-import java.util.stream.IntStream;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.internal.memory.FileFormat;
@@ -11,6 +10,7 @@ import dev.oriel.internal.sys.Futex;
 import dev.oriel.internal.sys.Memory;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A job's main file, mapped. {@link Liveness} says what the ranks' words and locks in it mean. */
@@ -20,14 +20,15 @@ public final class JobFile implements AutoCloseable {
     private final Descriptor descriptor;
 
     /** Has the ranks' locks. It is null for one of the {@link Readers}, who has to go by the words alone. */
- private final @Nullable Descriptor locks;
+    private final @Nullable Descriptor locks;
 
- private final long base;
+    private final long base;
     private final int size;
     /** The rank whose lock this description holds. The kernel does not show a description its own locks. */
     private volatile int lockedRank = -1;
 
-    private JobFile(Mapping mapping, Descriptor descriptor, @Nullable Descriptor locks) { this.locks = locks;
+    private JobFile(Mapping mapping, Descriptor descriptor, @Nullable Descriptor locks) {
+        this.locks = locks;
         this.mapping = mapping;
         this.descriptor = descriptor;
         base = mapping.address();
@@ -59,7 +60,8 @@ public final class JobFile implements AutoCloseable {
             if (file == null) {
                 return null;
             }
-            ByteBuffer header = FileFormat.JOB.readHeader(file, JobLayout.SLOTS_OFFSET); int size = header.getInt(JobLayout.SIZE_OFFSET);
+            ByteBuffer header = FileFormat.JOB.readHeader(file, JobLayout.SLOTS_OFFSET);
+            int size = header.getInt(JobLayout.SIZE_OFFSET);
             if (size < 1 || size > JobLayout.MAX_RANKS) {
                 throw FileFormat.JOB.refusal(file, "it claims " + size + " ranks");
             }
@@ -69,10 +71,17 @@ public final class JobFile implements AutoCloseable {
                 return null;
             }
             Descriptor locks = descriptor;
- try {
-   if ((header.getInt(JobLayout.FLAGS_OFFSET) & JobLayout.HAS_READERS) != 0) { locks = Readers.openLockFile(folder, mode); }
-   return new JobFile(file.map(0, JobLayout.fileLength(size), 1), descriptor, locks);
- } catch (RmaException e) { try (descriptor; Descriptor _ = locks) { throw e; } }
+            try {
+                if ((header.getInt(JobLayout.FLAGS_OFFSET) & JobLayout.HAS_READERS) != 0) {
+                    locks = Readers.openLockFile(folder, mode);
+                }
+                return new JobFile(file.map(0, JobLayout.fileLength(size), 1), descriptor, locks);
+            } catch (RmaException e) {
+                try (descriptor;
+                        Descriptor _ = locks) {
+                    throw e;
+                }
+            }
         }
     }
 
@@ -188,7 +197,9 @@ public final class JobFile implements AutoCloseable {
 
     /** Returns whether any process of the job is left, other than one that entered through this object. */
     public boolean hasProcesses() {
-        return locks == null ? IntStream.range(0, size).anyMatch(this::holdsLock) : locks.isMarked(0, JobLayout.MAX_RANKS);
+        return locks == null
+                ? IntStream.range(0, size).anyMatch(this::holdsLock)
+                : locks.isMarked(0, JobLayout.MAX_RANKS);
     }
 
     /** Returns whether this is still the file of that name, and not one that was deleted and perhaps replaced. */
@@ -197,13 +208,19 @@ public final class JobFile implements AutoCloseable {
     }
 
     void lock(int rank) {
-        if (locks == null) { throw SharedFile.gone(descriptor.path()); } locks.mark(rank);
+        if (locks == null) {
+            throw SharedFile.gone(descriptor.path());
+        }
+        locks.mark(rank);
         lockedRank = rank;
     }
 
     /** Drops the lock now, even if a child that is just being spawned shares the description, and closes that. */
     void unlock() {
-        try (descriptor; locks) { if (lockedRank >= 0 && locks != null) { locks.unmark(lockedRank);
+        try (descriptor;
+                locks) {
+            if (lockedRank >= 0 && locks != null) {
+                locks.unmark(lockedRank);
             }
         }
     }

@@ -167,22 +167,27 @@ public final class JobFolder {
     }
 
     /** As {@link #exists}, for one who only reads, and so may look at another user's job. */
- public boolean existsToRead() {
-   return (!base.equals(userBase()) || PrivateDirectory.exists(base)) && PrivateDirectory.existsWithAnyOwner(path);
- }
+    public boolean existsToRead() {
+        return (!base.equals(userBase()) || PrivateDirectory.exists(base)) && PrivateDirectory.existsWithAnyOwner(path);
+    }
 
- /** A directory of the user's choosing that exists is taken as it is. */
- void createBaseForReaders() {
-   if (!base.equals(userBase()) && !Files.isDirectory(base)) { PrivateDirectory.createWithParents(base); Readers.showJobsIn(base); }
- }
+    /** A directory of the user's choosing that exists is taken as it is. */
+    void createBaseForReaders() {
+        if (!base.equals(userBase()) && !Files.isDirectory(base)) {
+            PrivateDirectory.createWithParents(base);
+            Readers.showJobsIn(base);
+        }
+    }
 
- /** See {@link Readers#admit}. */
- void admitReaders(String group) {
-   if (!group.isEmpty() && base.equals(userBase())) { Readers.showJobsIn(base); }
-   Readers.admit(this, group);
- }
+    /** See {@link Readers#admit}. */
+    void admitReaders(String group) {
+        if (!group.isEmpty() && base.equals(userBase())) {
+            Readers.showJobsIn(base);
+        }
+        Readers.admit(this, group);
+    }
 
- public RmaException noSuchJob() {
+    public RmaException noSuchJob() {
         return new RmaException(ErrorClass.COMM, "There is no job \"" + name + "\" in " + base);
     }
 
@@ -277,23 +282,30 @@ public final class JobFolder {
             return false;
         }
         JobDirectoryLock.runCreating(this, new Deadline(JobDirectoryLock.TIDYING), () -> {
-            if (isRunning()) { throw new RmaException(ErrorClass.COMM, "Job \"" + name + "\" is running; stop its ranks first"); }
+            if (isRunning()) {
+                throw new RmaException(ErrorClass.COMM, "Job \"" + name + "\" is running; stop its ranks first");
+            }
             delete();
         });
         return true;
     }
 
     /** Goes by the kernel's locks, even if the job's file is damaged. */
- private boolean isRunning() {
-   try (JobFile file = JobFile.open(this, Descriptor.Mode.READ)) { return file != null && file.hasProcesses(); }
-   catch (RmaException damaged) { return isMarked(jobFile()) || isMarked(path.resolve(Readers.LOCK_FILE)); }
- }
+    private boolean isRunning() {
+        try (JobFile file = JobFile.open(this, Descriptor.Mode.READ)) {
+            return file != null && file.hasProcesses();
+        } catch (RmaException damaged) {
+            return isMarked(jobFile()) || isMarked(path.resolve(Readers.LOCK_FILE));
+        }
+    }
 
- private static boolean isMarked(Path locked) {
-   try (Descriptor file = Descriptor.openIfPresent(locked, Descriptor.Mode.READ)) { return file != null && file.isMarked(0, JobLayout.MAX_RANKS); }
- }
+    private static boolean isMarked(Path locked) {
+        try (Descriptor file = Descriptor.openIfPresent(locked, Descriptor.Mode.READ)) {
+            return file != null && file.isMarked(0, JobLayout.MAX_RANKS);
+        }
+    }
 
- /**
+    /**
      * Has the JVM delete the files after its last shutdown hook, since hooks may still use them. That order cannot be
      * withdrawn, so it goes through a link: if the job is removed earlier, the link goes too, and a new job of this
      * name is safe. The caller holds the directory lock.
@@ -321,7 +333,8 @@ public final class JobFolder {
     }
 
     private void deleteAtExit(String entry) {
-        boolean doomed = !keepsNamedAtExit && (entry.equals(JOB_FILE) || entry.equals(Readers.LOCK_FILE) || entry.startsWith(NAMED_WINDOW));
+        boolean doomed = !keepsNamedAtExit
+                && (entry.equals(JOB_FILE) || entry.equals(Readers.LOCK_FILE) || entry.startsWith(NAMED_WINDOW));
         for (String prefix : TRANSIENT) {
             doomed |= entry.startsWith(prefix) && !prefix.equals(EXIT_LINK);
         }
@@ -358,7 +371,9 @@ public final class JobFolder {
     /** Deletes the folder too, unless it holds files that are not Oriel's. The caller holds the directory lock. */
     void delete() {
         deleteJob();
-        deleteAll(ENDED); SharedFile.delete(path.resolve(Readers.LOCK_FILE)); File directory = path.toFile();
+        deleteAll(ENDED);
+        SharedFile.delete(path.resolve(Readers.LOCK_FILE));
+        File directory = path.toFile();
         if (directory.delete() && base.equals(userBase())) {
             boolean _ = base.toFile().delete(); // fails while there are other jobs
         }

@@ -79,8 +79,8 @@ public final class JobLayout {
     public static final int PERSISTENT = 1;
     /** Ranks come when they like: nobody waits in a join. */
     public static final int SERVICES = 2;
- /** The ranks' kernel locks are on another file; see {@link Readers}. */
- public static final int HAS_READERS = 4;
+    /** The ranks' kernel locks are on another file; see {@link Readers}. */
+    public static final int HAS_READERS = 4;
 
     private JobLayout() {}
 

@@ -17,7 +17,8 @@ public record JobRequest(
         boolean persistent,
         Duration timeout,
         Backoff backoff,
-        String label, String readers) {
+        String label,
+        String readers) {
     /** How to enter. */
     public enum Entry {
         /** Form a new job with all the other ranks. */

@@ -1,9 +1,8 @@
 package dev.oriel.internal.job;
 
-import dev.oriel.internal.memory.Causes;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
-import dev.oriel.internal.memory.SharedFile;
+import dev.oriel.internal.memory.Causes;
 import dev.oriel.internal.sys.Memory;
 import dev.oriel.internal.wait.Bell;
 import dev.oriel.internal.wait.Deadline;

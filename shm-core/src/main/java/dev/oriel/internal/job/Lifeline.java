@@ -1,12 +1,12 @@
 package dev.oriel.internal.job;
 
-import dev.oriel.internal.trace.Events;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.internal.memory.Lifetime;
 import dev.oriel.internal.sys.Errno;
 import dev.oriel.internal.sys.Futex;
 import dev.oriel.internal.sys.Memory;
+import dev.oriel.internal.trace.Events;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
@@ -55,8 +55,8 @@ final class Lifeline implements Runnable {
     private final long[] statusesSeen;
     /** As those, but from when this rank came: earlier deaths are no news to its program. */
     private final long[] statusesCounted;
- /** For each rank, the incarnation whose death is yet to become an event, or 0. */
- private final int[] unreportedDeaths;
+    /** For each rank, the incarnation whose death is yet to become an event, or 0. */
+    private final int[] unreportedDeaths;
 
     private long lastDeparture;
     private long lastTick;
@@ -68,7 +68,8 @@ final class Lifeline implements Runnable {
         this.housekeeping = housekeeping;
         alarm = file.field(JobLayout.ALARM_OFFSET);
         statusesSeen = new long[file.size()];
-        statusesCounted = new long[file.size()]; unreportedDeaths = new int[file.size()];
+        statusesCounted = new long[file.size()];
+        unreportedDeaths = new int[file.size()];
         lastChecked = job.rank();
         thread = Thread.ofPlatform()
                 .name("oriel-lifeline")
@@ -137,7 +138,9 @@ final class Lifeline implements Runnable {
         if (now - lastTick >= TICK_NANOS) {
             lastTick = now;
             checkSomeLocks();
-            Lifetime.resumeCloses(); reportDeaths(); }
+            Lifetime.resumeCloses();
+            reportDeaths();
+        }
         if (noteDepartures()) {
             lastDeparture = now;
             job.waiters().alertAll();
@@ -190,17 +193,22 @@ final class Lifeline implements Runnable {
         boolean death = replaced || job.liveness().of(rank, incarnation).isDeath();
         changes++;
         deaths += death ? 1 : 0;
- if (death && before != 0) { unreportedDeaths[rank] = replaced ? incarnation - 1 : incarnation; }
- return death; }
+        if (death && before != 0) {
+            unreportedDeaths[rank] = replaced ? incarnation - 1 : incarnation;
+        }
+        return death;
+    }
 
- /** It waits for the next tick, so that it takes no time from those whom the death has woken. */
- private void reportDeaths() {
-   for (int rank = 0; rank < unreportedDeaths.length; rank++) {
-     int incarnation = unreportedDeaths[rank];
-     unreportedDeaths[rank] = 0;
-     if (incarnation != 0) { Events.sawDeath(job.folder().name(), rank, incarnation); }
-   }
- }
+    /** It waits for the next tick, so that it takes no time from those whom the death has woken. */
+    private void reportDeaths() {
+        for (int rank = 0; rank < unreportedDeaths.length; rank++) {
+            int incarnation = unreportedDeaths[rank];
+            unreportedDeaths[rank] = 0;
+            if (incarnation != 0) {
+                Events.sawDeath(job.folder().name(), rank, incarnation);
+            }
+        }
+    }
 
     int changes() {
         return changes;

@@ -26,9 +26,9 @@ final class PrivateDirectory {
     private static final int WRITABLE_BY_OTHERS = 0b000_010_010;
 
     /** Set-group-id, and everything for the group. */
- private static final int FS_GROUP = 0b010_000_111_000;
+    private static final int FS_GROUP = 0b010_000_111_000;
 
- private PrivateDirectory() {}
+    private PrivateDirectory() {}
 
     /** Makes sure that the directory exists and is private; returns false if its parent is missing. */
     static boolean create(Path path) {
@@ -59,11 +59,16 @@ final class PrivateDirectory {
         }
     }
 
-    static boolean exists(Path path) { return exists(path, false); }
+    static boolean exists(Path path) {
+        return exists(path, false);
+    }
 
- static boolean existsWithAnyOwner(Path path) { return exists(path, true); }
+    static boolean existsWithAnyOwner(Path path) {
+        return exists(path, true);
+    }
 
- private static boolean exists(Path path, boolean anyOwner) { Map<String, Object> status;
+    private static boolean exists(Path path, boolean anyOwner) {
+        Map<String, Object> status;
         try {
             status = Files.readAttributes(path, "unix:mode,uid", LinkOption.NOFOLLOW_LINKS);
         } catch (NoSuchFileException e) {
@@ -77,7 +82,14 @@ final class PrivateDirectory {
             throw refusal(path, (mode & TYPE_BITS) == SYMBOLIC_LINK ? "it is a symbolic link" : "it is no directory");
         }
         if ((!anyOwner && owner != Linux.effectiveUserId()) || (mode & WRITABLE_BY_OTHERS) != 0) {
-   throw refusal(path, "it has " + ownership(owner, mode) + ", but must be writable by " + (anyOwner ? "its owner" : me()) + " alone" + ((mode & FS_GROUP) == FS_GROUP ? ". Kubernetes sets that mode when it mounts a volume with fsGroup: run chmod -R g-w on the folder, and set fsGroupChangePolicy: OnRootMismatch" : "")); }
+            throw refusal(
+                    path,
+                    "it has " + ownership(owner, mode) + ", but must be writable by " + (anyOwner ? "its owner" : me())
+                            + " alone"
+                            + ((mode & FS_GROUP) == FS_GROUP
+                                    ? ". Kubernetes sets that mode when it mounts a volume with fsGroup: run chmod -R g-w on the folder, and set fsGroupChangePolicy: OnRootMismatch"
+                                    : ""));
+        }
         return true;
     }
 

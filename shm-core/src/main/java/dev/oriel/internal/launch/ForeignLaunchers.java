@@ -1,6 +1,5 @@
 package dev.oriel.internal.launch;
 
-import java.util.List;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.internal.config.Settings;
@@ -8,6 +7,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.OptionalInt;
 import java.util.UUID;
 import java.util.regex.Matcher;
@@ -44,19 +44,25 @@ final class ForeignLaunchers {
         if (isSet("MPI_LOCALRANKID")) {
             return underHydra();
         }
-        if (isSet(SLURM_TASKS) && isSlurmTask()) { return underSlurm(); }
- refuseUnknownLauncher();
- return null; }
+        if (isSet(SLURM_TASKS) && isSlurmTask()) {
+            return underSlurm();
+        }
+        refuseUnknownLauncher();
+        return null;
+    }
 
- /** As a job of one, each of its processes would silently do all the work. */
- private void refuseUnknownLauncher() {
-   for (String name : List.of("PMI_SIZE", "PALS_LOCAL_SIZE", "FLUX_JOB_SIZE")) {
-     int size = settings.integer(name, 0, Integer.MAX_VALUE).orElse(1);
-     if (size > 1) {
-       throw new RmaException(ErrorClass.ARG, name + " is " + size + ", so a launcher that Oriel does not know has started several processes. Set ORIEL_JOB, ORIEL_RANK and ORIEL_SIZE for the ranks of each host, or start oriel run once on each");
-     }
-   }
- }
+    /** As a job of one, each of its processes would silently do all the work. */
+    private void refuseUnknownLauncher() {
+        for (String name : List.of("PMI_SIZE", "PALS_LOCAL_SIZE", "FLUX_JOB_SIZE")) {
+            int size = settings.integer(name, 0, Integer.MAX_VALUE).orElse(1);
+            if (size > 1) {
+                throw new RmaException(
+                        ErrorClass.ARG,
+                        name + " is " + size
+                                + ", so a launcher that Oriel does not know has started several processes. Set ORIEL_JOB, ORIEL_RANK and ORIEL_SIZE for the ranks of each host, or start oriel run once on each");
+            }
+        }
+    }
 
     /** Before version 5 the namespace has 16 bits of identity, so the random key and the daemon's address join it. */
     private Placement underOpenMpi() {
@@ -108,10 +114,10 @@ final class ForeignLaunchers {
     }
 
     private boolean isSlurmTask() {
- if (isSet("SLURM_PTY_WIN_ROW") && !parentName().equals("slurmstepd")) {
-   return false; // the task is the shell of srun --pty, and this is a command that was typed there
- }
- try {
+        if (isSet("SLURM_PTY_WIN_ROW") && !parentName().equals("slurmstepd")) {
+            return false; // the task is the shell of srun --pty, and this is a command that was typed there
+        }
+        try {
             long step = Long.parseLong(text("SLURM_STEP_ID").strip());
             return step >= 0 && step < SLURM_FIRST_SPECIAL_STEP;
         } catch (NumberFormatException _) {
@@ -120,13 +126,17 @@ final class ForeignLaunchers {
     }
 
     private static String parentName() {
-  try {
-    long parent = ProcessHandle.current().parent().map(ProcessHandle::pid).orElse(0L);
-    return Files.readString(Path.of("/proc/" + parent + "/comm"), StandardCharsets.ISO_8859_1).strip();
-  } catch (IOException _) { return ""; }
- }
+        try {
+            long parent =
+                    ProcessHandle.current().parent().map(ProcessHandle::pid).orElse(0L);
+            return Files.readString(Path.of("/proc/" + parent + "/comm"), StandardCharsets.ISO_8859_1)
+                    .strip();
+        } catch (IOException _) {
+            return "";
+        }
+    }
 
- private Placement underSlurm() {
+    private Placement underSlurm() {
         if (!isSet("SLURM_JOB_ID")) {
             throw missing("SLURM_JOB_ID");
         }

@@ -57,9 +57,11 @@ public final class JobPlan {
         bindings = new Bindings(binding, size);
         this.environment = withDirectory(environment, jvmOptions);
         if (classPath == null && isCoreNested()) {
-   throw new RmaException(ErrorClass.UNSUPPORTED_OPERATION, "Oriel lies in a jar inside another jar, as in Spring Boot's, where the ranks' JVMs cannot find it. Unpack the application (java -Djarmode=tools -jar app.jar extract), or give the launcher a classPath of plain jars");
- }
- String libraries = classPath != null ? classPath : ownClassPath();
+            throw new RmaException(
+                    ErrorClass.UNSUPPORTED_OPERATION,
+                    "Oriel lies in a jar inside another jar, as in Spring Boot's, where the ranks' JVMs cannot find it. Unpack the application (java -Djarmode=tools -jar app.jar extract), or give the launcher a classPath of plain jars");
+        }
+        String libraries = classPath != null ? classPath : ownClassPath();
         this.program = Program.resolve(program, joinPaths(coreLocation(), libraries), jvmOptions);
         name = nameAfter(this.program.mainClass());
 
@@ -117,11 +119,12 @@ public final class JobPlan {
     }
 
     private static boolean isCoreNested() {
-   CodeSource source = JobPlan.class.getProtectionDomain().getCodeSource();
-   return source != null && !List.of("file", "jrt").contains(source.getLocation().getProtocol());
- }
+        CodeSource source = JobPlan.class.getProtectionDomain().getCodeSource();
+        return source != null
+                && !List.of("file", "jrt").contains(source.getLocation().getProtocol());
+    }
 
- private static String coreLocation() {
+    private static String coreLocation() {
         CodeSource source = JobPlan.class.getProtectionDomain().getCodeSource();
         if (source == null || !source.getLocation().getProtocol().equals("file")) {
             return ""; // linked into the runtime image, or nested in a jar: the class path has to bring it
@@ -175,7 +178,8 @@ public final class JobPlan {
         variables.putAll(environment);
         variables.put(JOB, name);
         variables.put(RANK, Integer.toString(rank));
-        variables.put(SIZE, Integer.toString(size)); variables.put(Placement.LAUNCHED, Placement.launched(name, rank));
+        variables.put(SIZE, Integer.toString(size));
+        variables.put(Placement.LAUNCHED, Placement.launched(name, rank));
         return builder;
     }
 

@@ -1,11 +1,11 @@
 package dev.oriel.internal.launch;
 
-import org.jspecify.annotations.Nullable;
-import java.io.PrintStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.PrintStream;
 import java.nio.charset.Charset;
+import org.jspecify.annotations.Nullable;
 
 /** One stream that many ranks write to. Bytes pass unchanged, and no line ever holds the text of two ranks. */
 final class MergedOutput {
@@ -15,7 +15,8 @@ final class MergedOutput {
     private final OutputStream target;
     private final boolean tagged;
     private final ByteArrayOutputStream batch = new ByteArrayOutputStream();
-    private int ownerOfOpenLine = NOBODY; private @Nullable String failure;
+    private int ownerOfOpenLine = NOBODY;
+    private @Nullable String failure;
 
     MergedOutput(OutputStream target, boolean tagged) {
         this.target = target;
@@ -51,14 +52,19 @@ final class MergedOutput {
         try {
             batch.writeTo(target);
             target.flush();
-        } catch (IOException e) { failure = failure != null ? failure : String.valueOf(e.getMessage()); }
- if (failure == null && target instanceof PrintStream printer && printer.checkError()) { // it keeps the cause to itself
-   failure = "the disk is full, or the reader has gone";
- }
- }
+        } catch (IOException e) {
+            failure = failure != null ? failure : String.valueOf(e.getMessage());
+        }
+        if (failure == null
+                && target instanceof PrintStream printer
+                && printer.checkError()) { // it keeps the cause to itself
+            failure = "the disk is full, or the reader has gone";
+        }
+    }
 
- /** Returns why output has been lost, or null if none has. */
- synchronized @Nullable String failure() { return failure;
+    /** Returns why output has been lost, or null if none has. */
+    synchronized @Nullable String failure() {
+        return failure;
     }
 
     /** Returns the index after the next line break, or {@code end}. */

@@ -19,14 +19,14 @@ final class OutputPump extends Thread {
             ("WARNING: Using incubator modules: " + Program.VECTOR_MODULE + "\n").getBytes(StandardCharsets.US_ASCII);
 
     /** Which of a rank's streams it carries. */
- enum Stream {
-   OUT,
-   /** The output of a rank that reads a terminal. An unfinished line is shown at once: a person may have to answer. */
-   PROMPTS,
-   ERR
- }
+    enum Stream {
+        OUT,
+        /** The output of a rank that reads a terminal. An unfinished line is shown at once: a person may have to answer. */
+        PROMPTS,
+        ERR
+    }
 
- private final int rank;
+    private final int rank;
     private final InputStream source;
     private final MergedOutput target;
     private final Stream stream;
@@ -35,8 +35,8 @@ final class OutputPump extends Thread {
     private byte[] buffer = new byte[8192];
     private int filled;
     private boolean holding;
- /** Whether the unfinished line has a carriage return, as a progress line has that is drawn again and again. */
- private boolean redrawn;
+    /** Whether the unfinished line has a carriage return, as a progress line has that is drawn again and again. */
+    private boolean redrawn;
 
     /** Odd while the thread waits for the rank, even while it delivers. Only this thread writes it. */
     private volatile int phase;
@@ -61,9 +61,11 @@ final class OutputPump extends Thread {
                     break;
                 }
                 accept(count);
- if (stream != Stream.ERR && target.failure() != null) {
-   break; // the rank's next write then fails, as it would without a launcher. Its notices come on the other
- } }
+                if (stream != Stream.ERR && target.failure() != null) {
+                    break; // the rank's next write then fails, as it would without a launcher. Its notices come on the
+                           // other
+                }
+            }
         } catch (IOException _) {
             // The stream was closed under the reader, which is one more way for it to end.
         }
@@ -80,8 +82,10 @@ final class OutputPump extends Thread {
         int done = whole > fresh ? whole : 0;
         deliverLines(done);
         redrawn &= done == 0;
- for (int i = Math.max(done, fresh); i < filled; i++) { redrawn |= buffer[i] == '\r'; }
- if (stream == Stream.PROMPTS || (redrawn && source.available() == 0) || filled - done == MAX_LINE_BYTES) {
+        for (int i = Math.max(done, fresh); i < filled; i++) {
+            redrawn |= buffer[i] == '\r';
+        }
+        if (stream == Stream.PROMPTS || (redrawn && source.available() == 0) || filled - done == MAX_LINE_BYTES) {
             deliver(done, filled);
             done = filled;
         }

@@ -17,7 +17,8 @@ public final class RankMain {
     private RankMain() {}
 
     public static void main(String[] args) {
-        ParentWatch.follow(Long.parseLong(args[0])); System.setProperty(Placement.TAKEN, "true");
+        ParentWatch.follow(Long.parseLong(args[0]));
+        System.setProperty(Placement.TAKEN, "true");
         if (!Bindings.bindThisRank()) {
             System.exit(1);
         }

@@ -7,12 +7,14 @@ final class RankProcess {
     private final int rank;
     private final Process process;
     private final OutputPump out;
-    private final OutputPump err; private boolean killed;
+    private final OutputPump err;
+    private boolean killed;
 
     RankProcess(int rank, Process process, MergedOutput out, MergedOutput err, boolean showsPrompts) {
         this.rank = rank;
         this.process = process;
-        this.out = new OutputPump(rank, process.getInputStream(), out, showsPrompts ? OutputPump.Stream.PROMPTS : OutputPump.Stream.OUT);
+        this.out = new OutputPump(
+                rank, process.getInputStream(), out, showsPrompts ? OutputPump.Stream.PROMPTS : OutputPump.Stream.OUT);
         this.err = new OutputPump(rank, process.getErrorStream(), err, OutputPump.Stream.ERR);
     }
 
@@ -69,21 +71,27 @@ final class RankProcess {
     }
 
     /** Kills the process unless it has ended. */
- void kill() { killed = process.isAlive() && handle().destroyForcibly(); }
+    void kill() {
+        killed = process.isAlive() && handle().destroyForcibly();
+    }
 
- /** Says so if it had to be killed. */
- void reportKill(MergedOutput messages, Duration grace) {
-     if (killed) { messages.say("rank " + rank + " (pid " + process.pid() + ") was killed, since it still ran " + grace.toMillis() / 1000.0 + " s after SIGTERM; --grace allows more"); }
- }
+    /** Says so if it had to be killed. */
+    void reportKill(MergedOutput messages, Duration grace) {
+        if (killed) {
+            messages.say("rank " + rank + " (pid " + process.pid() + ") was killed, since it still ran "
+                    + grace.toMillis() / 1000.0 + " s after SIGTERM; --grace allows more");
+        }
+    }
 
- private String signalName() {
+    private String signalName() {
         return switch (exitCode() - 128) {
             case 1 -> " (SIGHUP)";
             case 2 -> " (SIGINT)";
             case 6 -> " (SIGABRT)";
             case 7 -> " (SIGBUS)";
             case 9 -> " (SIGKILL)";
-            case 10 -> " (SIGUSR1)"; case 11 -> " (SIGSEGV)";
+            case 10 -> " (SIGUSR1)";
+            case 11 -> " (SIGSEGV)";
             case 15 -> " (SIGTERM)";
             default -> "";
         };

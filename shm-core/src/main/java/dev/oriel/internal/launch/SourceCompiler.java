@@ -1,6 +1,5 @@
 package dev.oriel.internal.launch;
 
-import java.util.Set;
 import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.CompilationUnitTree;
 import com.sun.source.tree.MethodTree;
@@ -15,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.StringJoiner;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticCollector;
@@ -28,55 +28,63 @@ import org.jspecify.annotations.Nullable;
 /** Compiles a source file once for all ranks, with the neighbours that it uses, as {@code java File.java} would. */
 final class SourceCompiler {
     /** The JVM's options that take a value and that the compiler needs too. */
- private static final Set<String> MODULE_OPTIONS = Set.of("--add-modules", "--add-exports", "--limit-modules", "--module-path", "-p", "--upgrade-module-path");
+    private static final Set<String> MODULE_OPTIONS =
+            Set.of("--add-modules", "--add-exports", "--limit-modules", "--module-path", "-p", "--upgrade-module-path");
 
- private final Path source;
- private final List<String> shared;
+    private final Path source;
+    private final List<String> shared;
     private final JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
     private final DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
     private final List<JavaFileObject> units;
 
-    private SourceCompiler(Path source, List<String> jvmOptions) throws IOException { this.source = source; shared = sharedWithCompiler(jvmOptions);
+    private SourceCompiler(Path source, List<String> jvmOptions) throws IOException {
+        this.source = source;
+        shared = sharedWithCompiler(jvmOptions);
         units = List.of(new AnyName(source));
     }
 
     /** Returns the main class: the first in the file that declares {@code main}, or else the first. */
-    static String compile(Path source, String classPath, List<String> jvmOptions, Path classes) throws IOException { return new SourceCompiler(source, jvmOptions).compile(classPath, classes); }
+    static String compile(Path source, String classPath, List<String> jvmOptions, Path classes) throws IOException {
+        return new SourceCompiler(source, jvmOptions).compile(classPath, classes);
+    }
 
- private static List<String> sharedWithCompiler(List<String> jvmOptions) {
-   List<String> shared = new ArrayList<>(List.of("-proc:none"));
-   for (int i = 0; i < jvmOptions.size(); i++) {
-     String option = jvmOptions.get(i);
-     if (option.equals("--enable-preview")) {
-       shared.addAll(List.of(option, "--source", Integer.toString(Runtime.version().feature())));
-     } else if (MODULE_OPTIONS.contains(option) && i + 1 < jvmOptions.size()) {
-       shared.addAll(List.of(option, jvmOptions.get(++i)));
-     } else if (MODULE_OPTIONS.contains(option.split("=", 2)[0])) {
-       shared.add(option);
-     }
-   }
-   return shared;
- }
+    private static List<String> sharedWithCompiler(List<String> jvmOptions) {
+        List<String> shared = new ArrayList<>(List.of("-proc:none"));
+        for (int i = 0; i < jvmOptions.size(); i++) {
+            String option = jvmOptions.get(i);
+            if (option.equals("--enable-preview")) {
+                shared.addAll(List.of(
+                        option, "--source", Integer.toString(Runtime.version().feature())));
+            } else if (MODULE_OPTIONS.contains(option) && i + 1 < jvmOptions.size()) {
+                shared.addAll(List.of(option, jvmOptions.get(++i)));
+            } else if (MODULE_OPTIONS.contains(option.split("=", 2)[0])) {
+                shared.add(option);
+            }
+        }
+        return shared;
+    }
 
     private String compile(String classPath, Path classes) throws IOException {
         try (StandardJavaFileManager files =
                 compiler.getStandardFileManager(diagnostics, null, StandardCharsets.UTF_8)) {
-            JavacTask parser =
-                    (JavacTask) compiler.getTask(null, files, diagnostics, shared, null, units);
+            JavacTask parser = (JavacTask) compiler.getTask(null, files, diagnostics, shared, null, units);
             CompilationUnitTree unit = parser.parse().iterator().next();
             failOnErrors();
             String packagePrefix = unit.getPackageName() == null ? "" : unit.getPackageName() + ".";
 
-            List<String> options =
-                    new ArrayList<>(List.of("-g", "-Xlint:none", "-XDstringConcat=inline")); options.addAll(shared);
+            List<String> options = new ArrayList<>(List.of("-g", "-Xlint:none", "-XDstringConcat=inline"));
+            options.addAll(shared);
             options.addAll(Program.VECTOR_OPTIONS);
             options.addAll(List.of("-d", classes.toString(), "-cp", withoutWildcards(classPath)));
             options.addAll(List.of("-sourcepath", sourceRoot(packagePrefix).toString()));
             boolean _ = compiler.getTask(null, files, diagnostics, options, null, units)
                     .call();
             failOnErrors();
-            return packagePrefix + mainClass(unit); } catch (IllegalArgumentException badOption) {
-  throw new RmaException(ErrorClass.ARG, "Cannot compile " + source + ": " + badOption.getMessage(), badOption); }
+            return packagePrefix + mainClass(unit);
+        } catch (IllegalArgumentException badOption) {
+            throw new RmaException(
+                    ErrorClass.ARG, "Cannot compile " + source + ": " + badOption.getMessage(), badOption);
+        }
     }
 
     private void failOnErrors() {

@@ -35,9 +35,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Supervisor {
     private static final Duration CAUSE_PATIENCE = Duration.ofSeconds(5);
-    
+
     private static final Duration OUTPUT_PATIENCE = Duration.ofSeconds(5);
-    private static final int OUTPUT_LOST = 1; private static final int TIMED_OUT = 124;
+    private static final int OUTPUT_LOST = 1;
+    private static final int TIMED_OUT = 124;
     private static final int STOPPED = 143;
 
     /** Where the ranks' standard streams lead. */
@@ -47,7 +48,8 @@ public final class Supervisor {
     private final MergedOutput out;
     private final MergedOutput err;
     private final boolean inheritInput;
-    private final boolean keepGoing; private final Duration grace;
+    private final boolean keepGoing;
+    private final Duration grace;
     private final AtomicReferenceArray<RankProcess> latest;
     private final BlockingQueue<Runnable> events = new LinkedBlockingQueue<>();
     private final CompletableFuture<Boolean> finished = new CompletableFuture<>();
@@ -62,7 +64,9 @@ public final class Supervisor {
     private int exitCode;
     private OptionalInt failedRank = OptionalInt.empty();
 
-    public Supervisor(JobPlan plan, Streams streams, boolean keepGoing, Duration grace) { this.plan = plan; this.grace = grace;
+    public Supervisor(JobPlan plan, Streams streams, boolean keepGoing, Duration grace) {
+        this.plan = plan;
+        this.grace = grace;
         this.keepGoing = keepGoing;
         out = new MergedOutput(streams.out(), streams.tagged());
         err = streams.err().equals(streams.out()) ? out : new MergedOutput(streams.err(), streams.tagged());
@@ -199,7 +203,9 @@ public final class Supervisor {
             do {
                 nextEvent().run();
             } while (!running.isEmpty());
-            conclude(); reportLostOutput(); plan.cleanUp();
+            conclude();
+            reportLostOutput();
+            plan.cleanUp();
         } finally {
             finished.complete(true);
             done.countDown();
@@ -212,12 +218,16 @@ public final class Supervisor {
     }
 
     private void reportLostOutput() {
-  String failure = out.failure();
-  if (failure != null) { err.say("some of the ranks' output could not be written: " + failure); }
-  if (exitCode == 0 && (failure != null || err.failure() != null)) { exitCode = OUTPUT_LOST; }
- }
+        String failure = out.failure();
+        if (failure != null) {
+            err.say("some of the ranks' output could not be written: " + failure);
+        }
+        if (exitCode == 0 && (failure != null || err.failure() != null)) {
+            exitCode = OUTPUT_LOST;
+        }
+    }
 
- private Runnable nextEvent() {
+    private Runnable nextEvent() {
         try {
             return events.take();
         } catch (InterruptedException _) {
@@ -254,7 +264,10 @@ public final class Supervisor {
     }
 
     private void onExit(RankProcess process) {
-        boolean isNews = running.remove(process); if (isNews) { process.reportKill(err, grace); }
+        boolean isNews = running.remove(process);
+        if (isNews) {
+            process.reportKill(err, grace);
+        }
         boolean replaced = !process.equals(latest.get(process.rank()));
         if (!isNews || ending || replaced) {
             return;
@@ -300,8 +313,9 @@ public final class Supervisor {
         }
         ending = true;
         exitCode = code;
-        if (!running.isEmpty()) { running.forEach(process -> process.handle().destroy());
-   after(grace, () -> events.add(() -> running.forEach(RankProcess::kill)));
+        if (!running.isEmpty()) {
+            running.forEach(process -> process.handle().destroy());
+            after(grace, () -> events.add(() -> running.forEach(RankProcess::kill)));
         }
     }
 }

@@ -1,6 +1,5 @@
 package dev.oriel.internal.memory;
 
-import java.nio.file.attribute.PosixFilePermission;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.internal.sys.Descriptor;
@@ -11,11 +10,11 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
 import org.jspecify.annotations.Nullable;
 
 /** A file of a job, whose space is reserved before it is used so that no access can raise SIGBUS. */
 public final class SharedFile implements AutoCloseable {
-    
 
     /** A signal undoes a whole {@code fallocate}, so each call has to be short enough to finish. */
     private static final long CHUNK_BYTES = 8L << 20;
@@ -29,14 +28,21 @@ public final class SharedFile implements AutoCloseable {
     }
 
     /** Creates an empty file for its owner. The group may read it if it may read the folder. */
- public static SharedFile create(Path path) {
-   SharedFile file = required(path, Descriptor.Mode.CREATE);
-   if (isReadByGroup(path.resolveSibling(""))) { file.descriptor.letGroupRead(); }
-   return file; }
+    public static SharedFile create(Path path) {
+        SharedFile file = required(path, Descriptor.Mode.CREATE);
+        if (isReadByGroup(path.resolveSibling(""))) {
+            file.descriptor.letGroupRead();
+        }
+        return file;
+    }
 
- public static boolean isReadByGroup(Path folder) {
-   try { return Files.getPosixFilePermissions(folder).contains(PosixFilePermission.GROUP_READ); } catch (IOException gone) { return false; }
- }
+    public static boolean isReadByGroup(Path folder) {
+        try {
+            return Files.getPosixFilePermissions(folder).contains(PosixFilePermission.GROUP_READ);
+        } catch (IOException gone) {
+            return false;
+        }
+    }
 
     public static SharedFile open(Path path) {
         return required(path, Descriptor.Mode.WRITE);
@@ -56,7 +62,9 @@ public final class SharedFile implements AutoCloseable {
     }
 
     public static RmaException gone(Path path) {
-        return new RmaException(ErrorClass.IO, "Cannot open " + path + ": it has been deleted" + Causes.ofDeletion(path)); }
+        return new RmaException(
+                ErrorClass.IO, "Cannot open " + path + ": it has been deleted" + Causes.ofDeletion(path));
+    }
 
     public Path path() {
         return descriptor.path();

@@ -11,7 +11,6 @@ import dev.oriel.internal.window.NamedRequest;
 import dev.oriel.internal.window.NamedRequest.Range;
 import dev.oriel.internal.window.Observation;
 import dev.oriel.internal.window.WindowEngine;
-import java.lang.invoke.MethodHandles;
 import java.util.List;
 
 /** A sparse named window that is mapped whole, and that the ranks back with memory as they need it. */
@@ -60,7 +59,8 @@ public final class GrowingWindow {
     /** Maps such a window read-only, in a process that need be no rank. */
     public static Observation observe(
             JobOptions options, String job, String noun, String name, long bytes, long schema) {
-        return Observation.ofSparse(Folders.of(options, job), name, schema, bytes, noun); }
+        return Observation.ofSparse(Folders.of(options, job), name, schema, bytes, noun);
+    }
 
     public Attachment attachment() {
         return attachment;

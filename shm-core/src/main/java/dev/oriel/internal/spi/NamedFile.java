@@ -1,6 +1,5 @@
 package dev.oriel.internal.spi;
 
-import java.nio.ByteBuffer;
 import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
 import dev.oriel.internal.job.Job;
@@ -17,6 +16,7 @@ import dev.oriel.internal.window.NamedRequest.Range;
 import dev.oriel.internal.window.WindowFactory;
 import dev.oriel.internal.window.WindowHeader;
 import dev.oriel.internal.window.WindowLayout;
+import java.nio.ByteBuffer;
 import java.util.List;
 
 /**
@@ -38,7 +38,8 @@ public final class NamedFile implements AutoCloseable {
     }
 
     /** Creates the file or opens it, with its first bytes backed by memory. */
-    public static NamedFile open(Communicator comm, String noun, String name, long bytes, long schema, long backedBytes) {
+    public static NamedFile open(
+            Communicator comm, String noun, String name, long bytes, long schema, long backedBytes) {
         List<Range> needed = List.of(new Range(0, backedBytes));
         return open(comm, NamedRequest.sparse(noun, bytes, ChannelWindow.spec(name, schema), needed));
     }
@@ -68,9 +69,11 @@ public final class NamedFile implements AutoCloseable {
     }
 
     /** Returns a copy of a range, which may have holes. */
- public ByteBuffer read(long offset, int bytes) { return file.read(header.dataOffset() + offset, bytes); }
+    public ByteBuffer read(long offset, int bytes) {
+        return file.read(header.dataOffset() + offset, bytes);
+    }
 
- /** Gives a range's memory back. */
+    /** Gives a range's memory back. */
     public void release(long offset, long bytes) {
         file.release(header.dataOffset() + offset, bytes);
     }

@@ -1,6 +1,5 @@
 package dev.oriel.internal.sync;
 
-import dev.oriel.internal.trace.Events;
 import static dev.oriel.internal.sync.LockLayout.ABANDONED;
 import static dev.oriel.internal.sync.LockLayout.BELL_OFFSET;
 import static dev.oriel.internal.sync.LockLayout.COUNT_BITS;
@@ -14,6 +13,7 @@ import dev.oriel.Group;
 import dev.oriel.internal.job.Fate;
 import dev.oriel.internal.job.Membership;
 import dev.oriel.internal.sys.Memory;
+import dev.oriel.internal.trace.Events;
 import dev.oriel.internal.wait.Bell;
 import dev.oriel.internal.wait.Wait;
 import dev.oriel.internal.wait.WaitKind;
@@ -197,7 +197,8 @@ public final class Locks {
                     return Outcome.HELD_ALREADY;
                 }
                 if (kind == WaitKind.RECOVER && takeAbandoned(lock)) {
-                    Events.recovered(scope.job().folder().name(), "taken over an abandoned lock"); return Outcome.RECOVERED;
+                    Events.recovered(scope.job().folder().name(), "taken over an abandoned lock");
+                    return Outcome.RECOVERED;
                 }
                 if (reviewWriter(lock, kind, target, wait) || (!shared && dropGoneReaders(lock, wait))) {
                     continue;

@@ -25,8 +25,8 @@ public final class Descriptor implements AutoCloseable {
         WRITE(2),
         /** A new file, for its owner only. */
         CREATE(2 | 0x40 | 0x80),
- /** As {@code WRITE}; if there is no such file, as {@code CREATE}. */
- WRITE_OR_CREATE(2 | 0x40);
+        /** As {@code WRITE}; if there is no such file, as {@code CREATE}. */
+        WRITE_OR_CREATE(2 | 0x40);
 
         private final int flags;
 
@@ -41,7 +41,8 @@ public final class Descriptor implements AutoCloseable {
     private static final int O_CLOEXEC = 0x8_0000;
     private static final int O_NOFOLLOW = Platform.IS_AARCH64 ? 0x8000 : 0x2_0000;
     private static final int OWNER_READ_WRITE = 0b110_000_000;
-    private static final int GROUP_READ = 0b000_100_000; private static final int SEEK_END = 2;
+    private static final int GROUP_READ = 0b000_100_000;
+    private static final int SEEK_END = 2;
     private static final int PUNCH_HOLE = 0x03;
     private static final int LOCK_EX_NB = 2 | 4;
     private static final int LOCK_UN = 8;
@@ -91,9 +92,11 @@ public final class Descriptor implements AutoCloseable {
                 "Cannot " + action + " " + path + ": " + Errno.describe(error));
     }
 
-    public synchronized void letGroupRead() { Linux.call(Syscall.FCHMOD, number, OWNER_READ_WRITE | GROUP_READ, 0); }
+    public synchronized void letGroupRead() {
+        Linux.call(Syscall.FCHMOD, number, OWNER_READ_WRITE | GROUP_READ, 0);
+    }
 
- public Path path() {
+    public Path path() {
         return path;
     }
 

@@ -27,16 +27,18 @@ public final class Events {
     }
 
     /** The caller watches the peers, and must go on even if the heap is full. */
- public static void sawDeath(String job, int rank, int incarnation) {
-   try {
-        if (mayBeRecorded()) { RecordedEvents.sawDeath(job, rank, incarnation); }
-        log("Rank " + rank + " of job \"" + job + "\" has died, in its incarnation " + incarnation);
-   } catch (OutOfMemoryError | LinkageError _) {
-      // The event is lost.
-   }
- }
+    public static void sawDeath(String job, int rank, int incarnation) {
+        try {
+            if (mayBeRecorded()) {
+                RecordedEvents.sawDeath(job, rank, incarnation);
+            }
+            log("Rank " + rank + " of job \"" + job + "\" has died, in its incarnation " + incarnation);
+        } catch (OutOfMemoryError | LinkageError _) {
+            // The event is lost.
+        }
+    }
 
- /** It comes in the midst of a repair, which must go on even if the heap is full. */
+    /** It comes in the midst of a repair, which must go on even if the heap is full. */
     public static void recovered(String job, String what) {
         try {
             if (mayBeRecorded()) {
@@ -58,6 +60,12 @@ public final class Events {
     }
 
     /** A logger may block, or be slow to start, while other processes wait for the caller. */
- private static void log(String message) {
-   Thread.ofPlatform().name("oriel-log").daemon().inheritInheritableThreadLocals(false).uncaughtExceptionHandler((_, _) -> {}).start(() -> System.getLogger("dev.oriel").log(Level.DEBUG, message)); }
+    private static void log(String message) {
+        Thread.ofPlatform()
+                .name("oriel-log")
+                .daemon()
+                .inheritInheritableThreadLocals(false)
+                .uncaughtExceptionHandler((_, _) -> {})
+                .start(() -> System.getLogger("dev.oriel").log(Level.DEBUG, message));
+    }
 }

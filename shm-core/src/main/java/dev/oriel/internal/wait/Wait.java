@@ -1,9 +1,9 @@
 package dev.oriel.internal.wait;
 
-import dev.oriel.internal.trace.Events;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.internal.sys.Futex;
+import dev.oriel.internal.trace.Events;
 import java.lang.ref.WeakReference;
 import java.util.Arrays;
 import java.util.Objects;
@@ -355,6 +355,10 @@ public final class Wait implements AutoCloseable {
         reviewed = false;
         if (interruptDeferred) {
             interruptDeferred = false;
-            Thread.currentThread().interrupt(); }
- if (waitedNanos >= Events.LONG_WAIT_NANOS && Events.mayBeRecorded()) { Events.waited(kind.words(), System.nanoTime() - startNanos); } }
+            Thread.currentThread().interrupt();
+        }
+        if (waitedNanos >= Events.LONG_WAIT_NANOS && Events.mayBeRecorded()) {
+            Events.waited(kind.words(), System.nanoTime() - startNanos);
+        }
+    }
 }

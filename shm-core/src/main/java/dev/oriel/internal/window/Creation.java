@@ -108,7 +108,9 @@ final class Creation {
         return null;
     }
 
-    private WindowEngine build(Path path, List<CreationRequest> requests, WindowSpec own, @Nullable MemorySegment exposed, Heap heap) { WindowSpec spec = CreationRequest.merge(requests, own);
+    private WindowEngine build(
+            Path path, List<CreationRequest> requests, WindowSpec own, @Nullable MemorySegment exposed, Heap heap) {
+        WindowSpec spec = CreationRequest.merge(requests, own);
         long[] shares = new long[requests.size()];
         int[] units = new int[requests.size()];
         for (int rank = 0; rank < shares.length; rank++) {
@@ -133,8 +135,10 @@ final class Creation {
         meeting.together(call, () -> {
             file = file != null ? file : SharedFile.open(path);
             WindowHeader.Extent part = header.parts().get(members.rank());
-            if (header.isAllocated()) { Paging.place(file, part.offset(), part.bytes(), spec.nodes()); }
- if (!exchange) { // whose mailboxes are reserved as they are needed
+            if (header.isAllocated()) {
+                Paging.place(file, part.offset(), part.bytes(), spec.nodes());
+            }
+            if (!exchange) { // whose mailboxes are reserved as they are needed
                 file.reserve(part.offset(), flavor == Flavor.DYNAMIC ? RegionTable.HEADER_LENGTH : part.bytes());
             }
         });

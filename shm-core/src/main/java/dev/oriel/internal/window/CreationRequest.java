@@ -43,10 +43,8 @@ record CreationRequest(
     List<CreationRequest> exchange(Meeting meeting, Call call) {
         ByteBuffer out = ByteBuffer.allocate(MAX_LENGTH).putLong(bytes).putInt(dispUnit);
         putText(out, spec.name()).putLong(spec.schema()).put(flag(spec.nonContiguous()));
-        out.putLong(spec.alignment())
-                
-                .put(flag(spec.hugePages()))
-                .put(flag(spec.unifiedOnly()));
+        out.putLong(spec.alignment()).put(flag(spec.hugePages())).put(flag(spec.unifiedOnly()));
+
         Source sent = source == null ? new Source("", 0, 0) : source;
         putText(out, sent.fileName()).putLong(sent.windowId()).putLong(sent.offset());
         // The round that can be interrupted carries nothing, so a repeated call never builds on an earlier request.
@@ -69,7 +67,7 @@ record CreationRequest(
     }
 
     /** Returns the options that serve all ranks, with this rank's own wishes about its pages, which are not sent. */
- static WindowSpec merge(List<CreationRequest> requests, WindowSpec own) {
+    static WindowSpec merge(List<CreationRequest> requests, WindowSpec own) {
         WindowSpec first = requests.getFirst().spec();
         boolean nonContiguous = true;
         boolean hugePages = false;
@@ -89,7 +87,15 @@ record CreationRequest(
             unifiedOnly |= spec.unifiedOnly();
             alignment = Math.max(alignment, spec.alignment());
         }
-        return new WindowSpec(first.name(), first.schema(), nonContiguous, alignment, own.prefault(), hugePages, unifiedOnly, own.nodes());
+        return new WindowSpec(
+                first.name(),
+                first.schema(),
+                nonContiguous,
+                alignment,
+                own.prefault(),
+                hugePages,
+                unifiedOnly,
+                own.nodes());
     }
 
     /** Returns whether the memory that it brings to a created window is such that other ranks cannot map it. */

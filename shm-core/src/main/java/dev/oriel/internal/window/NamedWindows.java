@@ -215,7 +215,12 @@ final class NamedWindows {
                 if (request.isSparse()) {
                     request.reserveNeeded(draft, header);
                 } else {
-                    Paging.place(draft, header.dataOffset(), header.length() - header.dataOffset(), request.spec().nodes()); draft.reserve(header.dataOffset(), header.length() - header.dataOffset());
+                    Paging.place(
+                            draft,
+                            header.dataOffset(),
+                            header.length() - header.dataOffset(),
+                            request.spec().nodes());
+                    draft.reserve(header.dataOffset(), header.length() - header.dataOffset());
                 }
                 job.folder().publish(draft, path);
             } finally {

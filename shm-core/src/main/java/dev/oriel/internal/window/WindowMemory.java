@@ -159,7 +159,8 @@ public final class WindowMemory {
                     && Paging.prefault(part.address, part.bytes)
                     && (viewShift == 0 || Paging.prefault(part.address + viewShift, part.bytes));
         }
-        long alignment = allocated ? header.alignment() : 1; Part own = parts[rank].bytes > 0 ? parts[rank] : parts[0];
+        long alignment = allocated ? header.alignment() : 1;
+        Part own = parts[rank].bytes > 0 ? parts[rank] : parts[0];
         return new WindowSpec(
                 header.name(),
                 header.schema(),
@@ -167,7 +168,8 @@ public final class WindowMemory {
                 alignment,
                 prefault,
                 hugePages,
-                wanted.unifiedOnly(), wanted.nodes().isEmpty() || !allocated ? List.of() : Paging.nodesOf(own.address, own.bytes));
+                wanted.unifiedOnly(),
+                wanted.nodes().isEmpty() || !allocated ? List.of() : Paging.nodesOf(own.address, own.bytes));
     }
 
     /** Returns the part as a segment; an empty one if it has only a public copy. */

@@ -10,4 +10,5 @@ public record WindowSpec(
         long alignment,
         boolean prefault,
         boolean hugePages,
-        boolean unifiedOnly, List<Integer> nodes) {}
+        boolean unifiedOnly,
+        List<Integer> nodes) {}

@@ -46,7 +46,18 @@ class SettingsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"500ms, PT0.5S", "10s, PT10S", "2M, PT2M", "1 h, PT1H", "1.5, PT1.5S", "7us, PT0.000007S", "0ns, PT0S", "5min, PT5M", "1m30s, PT1M30S", "1h 2m 0.5s, PT1H2M0.5S"})
+    @CsvSource({
+        "500ms, PT0.5S",
+        "10s, PT10S",
+        "2M, PT2M",
+        "1 h, PT1H",
+        "1.5, PT1.5S",
+        "7us, PT0.000007S",
+        "0ns, PT0S",
+        "5min, PT5M",
+        "1m30s, PT1M30S",
+        "1h 2m 0.5s, PT1H2M0.5S"
+    })
     void readsDurations(String text, Duration duration) {
         assertThat(with(text).duration(NAME)).hasValue(duration);
     }
@@ -58,7 +69,8 @@ class SettingsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"1, true", "TRUE, true", "Yes, true", "0, false", "false, false", "NO, false", "On, true", "off, false"})
+    @CsvSource({"1, true", "TRUE, true", "Yes, true", "0, false", "false, false", "NO, false", "On, true", "off, false"
+    })
     void readsFlagsInAnyCase(String text, boolean value) {
         assertThat(with(text).flag(NAME)).hasValue(value);
     }

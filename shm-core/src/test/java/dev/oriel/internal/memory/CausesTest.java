@@ -30,7 +30,8 @@ class CausesTest {
                 .prefix("unshare", "-rm", "sh", "-c", mount + " && exec \"$@\"", folder.toString())
                 .environment("ORIEL_DIR", folder.toString())
                 .start()) {
-            peer.run(() -> assertThatThrownBy(() -> Communicator.open("job", 0, 1)).hasMessageContaining("is on ramfs"));
+            peer.run(() ->
+                    assertThatThrownBy(() -> Communicator.open("job", 0, 1)).hasMessageContaining("is on ramfs"));
         }
     }
 }
