@@ -161,7 +161,7 @@ def _read_header(file: BinaryIO, path: Path) -> _Header:
         raise refusal(f"it claims {size} ranks and a name of {name_length} bytes")
     end = _HEADER.size + size * _PART.size
     require(end)
-    parts = []
+    parts: list[tuple[int, int]] = []
     for offset, part_length, _, _ in _PART.iter_unpack(start[_HEADER.size : end]):
         if offset < end or part_length < 0:
             raise refusal(f"part {len(parts)} claims {part_length} bytes at offset {offset}")

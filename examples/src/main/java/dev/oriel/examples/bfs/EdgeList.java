@@ -84,8 +84,8 @@ final class EdgeList {
     private void accept(String line) throws IOException {
         lineNumber++;
         if (BIPARTITE.matcher(line).lookingAt()) {
-            throw refusal(
-                    "the graph is bipartite, and numbers each of its two sides from 1; renumber one side, and remove this line");
+            throw refusal("the graph is bipartite, and numbers each of its two sides from 1; "
+                    + "renumber one side, and remove this line");
         } else if (BINARY.matcher(line).find()) {
             throw refusal("this is not text; if the file is compressed, unpack it first, as with gunzip");
         }

@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
 public final class Settings {
     private static final String SIZES =
             "a size below 8 EiB such as 4096, 64k, 512MiB, 1 GB or 1.5g" + " (k, m, g and t are powers of 1024)";
-    private static final String DURATIONS =
-            "a duration below 292 years such as 500ms, 10s, 5min, 1m30s or 1h (also ns and us; a bare number is seconds)";
+    private static final String DURATIONS = "a duration below 292 years such as 500ms, 10s, 5min, 1m30s or 1h (also "
+            + "ns and us; a bare number is seconds)";
 
     private final Map<String, String> variables;
     private final Map<?, ?> properties;

@@ -87,7 +87,8 @@ final class PrivateDirectory {
                     "it has " + ownership(owner, mode) + ", but must be writable by " + (anyOwner ? "its owner" : me())
                             + " alone"
                             + ((mode & FS_GROUP) == FS_GROUP
-                                    ? ". Kubernetes sets that mode when it mounts a volume with fsGroup: run chmod -R g-w on the folder, and set fsGroupChangePolicy: OnRootMismatch"
+                                    ? ". Kubernetes sets that mode when it mounts a volume with fsGroup: run "
+                                            + "chmod -R g-w on the folder, and set fsGroupChangePolicy: OnRootMismatch"
                                     : ""));
         }
         return true;

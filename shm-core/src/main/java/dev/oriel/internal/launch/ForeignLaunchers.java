@@ -59,7 +59,9 @@ final class ForeignLaunchers {
                 throw new RmaException(
                         ErrorClass.ARG,
                         name + " is " + size
-                                + ", so a launcher that Oriel does not know has started several processes. Set ORIEL_JOB, ORIEL_RANK and ORIEL_SIZE for the ranks of each host, or start oriel run once on each");
+                                + ", so a launcher that Oriel does not know has started several processes. "
+                                + "Set ORIEL_JOB, ORIEL_RANK and ORIEL_SIZE for the ranks of each host, or "
+                                + "start oriel run once on each");
             }
         }
     }

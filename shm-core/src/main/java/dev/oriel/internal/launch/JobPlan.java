@@ -59,7 +59,9 @@ public final class JobPlan {
         if (classPath == null && isCoreNested()) {
             throw new RmaException(
                     ErrorClass.UNSUPPORTED_OPERATION,
-                    "Oriel lies in a jar inside another jar, as in Spring Boot's, where the ranks' JVMs cannot find it. Unpack the application (java -Djarmode=tools -jar app.jar extract), or give the launcher a classPath of plain jars");
+                    "Oriel lies in a jar inside another jar, as in Spring Boot's, where the "
+                            + "ranks' JVMs cannot find it. Unpack the application (java -Djarmode=tools"
+                            + " -jar app.jar extract), or give the launcher a classPath of plain jars");
         }
         String libraries = classPath != null ? classPath : ownClassPath();
         this.program = Program.resolve(program, joinPaths(coreLocation(), libraries), jvmOptions);

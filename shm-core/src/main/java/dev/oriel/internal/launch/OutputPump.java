@@ -21,7 +21,7 @@ final class OutputPump extends Thread {
     /** Which of a rank's streams it carries. */
     enum Stream {
         OUT,
-        /** The output of a rank that reads a terminal. An unfinished line is shown at once: a person may have to answer. */
+        /** The output of a rank that reads a terminal. An unfinished line shows at once: it may be a question. */
         PROMPTS,
         ERR
     }
@@ -63,7 +63,7 @@ final class OutputPump extends Thread {
                 accept(count);
                 if (stream != Stream.ERR && target.failure() != null) {
                     break; // the rank's next write then fails, as it would without a launcher. Its notices come on the
-                           // other
+                    // other
                 }
             }
         } catch (IOException _) {

@@ -71,7 +71,7 @@ public final class MemoryPolicy {
         check("mbind", mbind(address, bytes, mode, nodes, 0));
     }
 
-    /** The kernel sees only pages that are in this process's page tables, and a reserved page is not until it is used. */
+    /** The kernel sees only the pages in this process's page tables, and a reserved one is not there until used. */
     public static void enterPages(long address, long bytes) {
         long start = address & -pageBytes();
         Pages.advise(start, address + bytes - start, Pages.MADV_POPULATE_READ);

@@ -7,6 +7,7 @@ import dev.oriel.internal.collective.Meeting;
 import dev.oriel.internal.memory.Lifetime.Guard;
 import dev.oriel.internal.memory.SharedFile;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +37,7 @@ public final class WindowFactory {
      * are holes: no byte may be touched before {@link WindowEngine#reserve} has backed it.
      */
     public WindowEngine createForExchange(String label, long bytes) {
-        WindowSpec spec = new WindowSpec(label, 0, false, 1, false, false, false);
+        WindowSpec spec = new WindowSpec(label, 0, false, 1, false, false, false, List.of());
         return guarded(() -> new Creation(meeting, Flavor.ALLOCATE, true).run(bytes, 1, spec, null, heap));
     }
 
