@@ -31,6 +31,7 @@ final class TopCommand implements Callable<Integer> {
     private String job = "";
 
     @Override
+    @SuppressWarnings("SystemConsoleNull") // JDK 25 returns null again without a terminal
     public Integer call() throws InterruptedException {
         Duration pause = Settings.parseDuration("--interval", interval);
         if (pause.isZero() || count < 1) {

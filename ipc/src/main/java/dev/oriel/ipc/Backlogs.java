@@ -76,8 +76,11 @@ final class Backlogs {
         long position = start + ExpressLane.bytes(cursor);
         long messages = 0;
         long bytes = 0;
-        for (long header;
-                bytes < ring.capacity() && isRecord(header = memory.word(recordAt(ring, start + bytes)), ring); ) {
+        while (bytes < ring.capacity()) {
+            long header = memory.word(recordAt(ring, start + bytes));
+            if (!isRecord(header, ring)) {
+                break;
+            }
             messages += RingLayout.typeOf(header) == RingLayout.PADDING ? 0 : 1;
             bytes += RingLayout.span((int) header);
         }
@@ -106,7 +109,8 @@ final class Backlogs {
             return new Backlog(name, 0, sender, receiver, position, 0, 0);
         }
         memory.forget();
-        long end = latest + RingLayout.span(Math.clamp((int) memory.word(recordAt(ring, latest)), 0, ring.capacity()));
+        long header = memory.word(recordAt(ring, latest));
+        long end = latest + (isRecord(header, ring) ? RingLayout.span((int) header) : 0);
         long sent = memory.word(recordAt(ring, latest + RingLayout.SEQUENCE_OFFSET)) + 1;
         return new Backlog(
                 name, 0, sender, receiver, position, Math.max(0, sent - place.getLong(Long.BYTES)), end - position);
