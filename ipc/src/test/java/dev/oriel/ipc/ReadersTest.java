@@ -27,6 +27,7 @@ import java.lang.invoke.MethodHandle;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
@@ -174,6 +175,41 @@ class ReadersTest {
                             .counters())
                     .hasSize(1);
         }
+    }
+
+    @Test
+    void admittingReadersNeedsNoWait() {
+        JobOptions options =
+                JobOptions.defaults().withReaders(Integer.toString(GROUP)).withTimeout(Duration.ZERO);
+        assertThatCode(() ->
+                        Communicator.open(Sandbox.newJobName(), 0, 1, options).close())
+                .doesNotThrowAnyException();
+    }
+
+    @Test
+    void aFormerReaderCannotHoldUpAJobWithoutReaders() throws IOException {
+        Path folder = Files.createDirectory(shared.resolve("bank.oriel"));
+        Files.setAttribute(folder, "unix:mode", 0b010_111_101_000);
+        try (Descriptor held = Descriptor.openIfPresent(folder, Descriptor.Mode.READ)) {
+            assertThat(held.tryLock()).isTrue();
+            JobOptions options = JobOptions.defaults().withDirectory(shared).withTimeout(Duration.ofSeconds(5));
+            Communicator.open("bank", 0, 1, options).close();
+        }
+        assertThat(shared).isEmptyDirectory();
+    }
+
+    @Test
+    void aLaxModeAdmitsNoReaders() throws IOException {
+        JobOptions options = JobOptions.defaults().withDirectory(shared).withPersistence(true);
+        Communicator.open("bank", 0, 1, options).close();
+        Path folder = shared.resolve("bank.oriel");
+        Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxr-xr-x"));
+        try (Communicator comm = Communicator.open("bank", 0, 1, options)) {
+            Window.open(comm, "accounts", 8, 8).close();
+        }
+        assertThat(Files.getPosixFilePermissions(folder.resolve("named-accounts")))
+                .isEqualTo(PosixFilePermissions.fromString("rw-------"));
+        assertThat(folder.resolve("lock")).doesNotExist();
     }
 
     @Test

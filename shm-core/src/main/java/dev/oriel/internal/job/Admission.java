@@ -53,11 +53,14 @@ final class Admission implements Runnable {
         }
         try {
             while (true) {
+                boolean hadAdmittedReaders = hasAdmittedReaders;
                 JobDirectoryLock.runCreating(folder, deadline, this);
                 if (job != null) {
                     return job;
                 }
-                deadline.pause(obstacle);
+                if (hasAdmittedReaders == hadAdmittedReaders) { // setting the mode is a step, and no reason to wait
+                    deadline.pause(obstacle);
+                }
             }
         } catch (RuntimeException | Error e) {
             if (job != null) {

@@ -24,7 +24,7 @@ final class JobDirectoryLock {
     /** Runs work under the lock of a folder, which is created if need be. */
     static void runCreating(JobFolder folder, Deadline deadline, Runnable work) {
         folder.create();
-        while (!tryRun(folder, work)) {
+        while (!tryRun(folder, work, true)) {
             pause(folder, deadline);
             folder.create();
         }
@@ -33,7 +33,7 @@ final class JobDirectoryLock {
     /** Runs work under the lock of a folder that must exist. */
     static void run(JobFolder folder, Deadline deadline, Runnable work) {
         while (folder.exists()) {
-            if (tryRun(folder, work)) {
+            if (tryRun(folder, work, false)) {
                 return;
             }
             pause(folder, deadline);
@@ -45,7 +45,7 @@ final class JobDirectoryLock {
     static boolean runIfPossible(JobFolder folder, Duration patience, Runnable work) {
         Deadline deadline = new Deadline(patience);
         while (folder.exists()) {
-            if (tryRun(folder, work)) {
+            if (tryRun(folder, work, false)) {
                 return true;
             } else if (!deadline.tryPause()) {
                 break;
@@ -58,13 +58,14 @@ final class JobDirectoryLock {
         deadline.pause("another process, perhaps a stopped one, to unlock " + folder.path());
     }
 
-    private static boolean tryRun(JobFolder folder, Runnable work) {
+    private static boolean tryRun(JobFolder folder, Runnable work, boolean creating) {
         if (!Thread.currentThread().isVirtual()) {
-            return tryRunHere(folder, work);
+            return tryRunHere(folder, work, creating);
         }
         try {
             return CompletableFuture.supplyAsync(
-                            () -> tryRunHere(folder, work), Thread.ofPlatform().name("oriel-directory")::start)
+                            () -> tryRunHere(folder, work, creating),
+                            Thread.ofPlatform().name("oriel-directory")::start)
                     .join();
         } catch (CompletionException e) {
             if (e.getCause() instanceof Error error) {
@@ -74,7 +75,7 @@ final class JobDirectoryLock {
         }
     }
 
-    private static boolean tryRunHere(JobFolder folder, Runnable work) {
+    private static boolean tryRunHere(JobFolder folder, Runnable work, boolean creating) {
         boolean hasReaders = Readers.areAdmitted(folder);
         try (Descriptor directory = hasReaders
                 ? Readers.openLockFile(folder, Descriptor.Mode.WRITE)
@@ -83,11 +84,18 @@ final class JobDirectoryLock {
                 return false;
             }
             try {
-                if (!directory.isLinked()
-                        || Readers.areAdmitted(folder) != hasReaders) { // the last holder has done that
+                // The last holder may have changed the mode or removed the folder. The mode comes first: it is read by
+                // name, and is this folder's only if the folder is still there afterwards.
+                if (Readers.areAdmitted(folder) != hasReaders || !directory.isLinked()) {
                     return false;
                 }
-                work.run();
+                try {
+                    work.run();
+                } finally {
+                    if (hasReaders && !creating && directory.isLinked() && folder.hasOnlyLockFile()) {
+                        folder.delete(); // opening the lock may have made it anew, and so kept a removal from ending
+                    }
+                }
                 return true;
             } finally {
                 directory.unlock();

@@ -184,7 +184,15 @@ public final class JobFolder {
         if (!group.isEmpty() && base.equals(userBase())) {
             Readers.showJobsIn(base);
         }
-        Readers.admit(this, group);
+        if (group.isEmpty() && hasOnlyLockFile()) {
+            delete(); // a former reader may hold the lock on this directory, but not on a new one
+        } else {
+            Readers.admit(this, group);
+        }
+    }
+
+    boolean hasOnlyLockFile() {
+        return entries(path).equals(List.of(Readers.LOCK_FILE));
     }
 
     public RmaException noSuchJob() {
@@ -327,14 +335,16 @@ public final class JobFolder {
         deleteOnExit(link);
         keepsNamedAtExit = keepsNamed;
         exitLink = link;
+        if (!keepsNamed) { // it goes last: without it, a job that is still there would pass for a dead one
+            deleteOnExit(link.resolve(Readers.LOCK_FILE));
+        }
         for (String entry : entries(path)) {
             deleteAtExit(entry);
         }
     }
 
     private void deleteAtExit(String entry) {
-        boolean doomed = !keepsNamedAtExit
-                && (entry.equals(JOB_FILE) || entry.equals(Readers.LOCK_FILE) || entry.startsWith(NAMED_WINDOW));
+        boolean doomed = !keepsNamedAtExit && (entry.equals(JOB_FILE) || entry.startsWith(NAMED_WINDOW));
         for (String prefix : TRANSIENT) {
             doomed |= entry.startsWith(prefix) && !prefix.equals(EXIT_LINK);
         }

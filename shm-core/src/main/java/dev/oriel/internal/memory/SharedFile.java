@@ -10,11 +10,12 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermission;
 import org.jspecify.annotations.Nullable;
 
 /** A file of a job, whose space is reserved before it is used so that no access can raise SIGBUS. */
 public final class SharedFile implements AutoCloseable {
+    /** Set-group-id, and reading for the group. */
+    private static final int READ_BY_GROUP = 0b010_000_100_000;
 
     /** A signal undoes a whole {@code fallocate}, so each call has to be short enough to finish. */
     private static final long CHUNK_BYTES = 8L << 20;
@@ -36,9 +37,10 @@ public final class SharedFile implements AutoCloseable {
         return file;
     }
 
+    /** A folder that merely has a lax mode, as a copy has, does not count: its new files would get another group. */
     public static boolean isReadByGroup(Path folder) {
         try {
-            return Files.getPosixFilePermissions(folder).contains(PosixFilePermission.GROUP_READ);
+            return ((Integer) Files.getAttribute(folder, "unix:mode") & READ_BY_GROUP) == READ_BY_GROUP;
         } catch (IOException gone) {
             return false;
         }
