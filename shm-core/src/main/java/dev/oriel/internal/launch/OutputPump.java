@@ -62,8 +62,8 @@ final class OutputPump extends Thread {
                 }
                 accept(count);
                 if (stream != Stream.ERR && target.failure() != null) {
-                    break; // the rank's next write then fails, as it would without a launcher. Its notices come on the
-                    // other
+                    // The rank's next write then fails, as it would without a launcher. Its notices come on ERR.
+                    break;
                 }
             }
         } catch (IOException _) {

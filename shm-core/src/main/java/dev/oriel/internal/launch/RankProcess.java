@@ -8,7 +8,7 @@ final class RankProcess {
     private final Process process;
     private final OutputPump out;
     private final OutputPump err;
-    private boolean killed;
+    private volatile boolean killed;
 
     RankProcess(int rank, Process process, MergedOutput out, MergedOutput err, boolean showsPrompts) {
         this.rank = rank;
@@ -72,7 +72,10 @@ final class RankProcess {
 
     /** Kills the process unless it has ended. */
     void kill() {
-        killed = process.isAlive() && handle().destroyForcibly();
+        if (process.isAlive()) {
+            killed = true; // first: another thread reports the exit
+            handle().destroyForcibly();
+        }
     }
 
     /** Says so if it had to be killed. */

@@ -313,9 +313,10 @@ public final class Supervisor {
         }
         ending = true;
         exitCode = code;
-        if (!running.isEmpty()) {
-            running.forEach(process -> process.handle().destroy());
-            after(grace, () -> events.add(() -> running.forEach(RankProcess::kill)));
+        List<RankProcess> left = List.copyOf(running);
+        if (!left.isEmpty()) {
+            left.forEach(process -> process.handle().destroy());
+            after(grace, () -> left.forEach(RankProcess::kill)); // no event: a full pipe can hold up this thread
         }
     }
 }
