@@ -60,6 +60,7 @@
       </includes>
       <excludes>
         <exclude>net.openhft:chronicle-queue</exclude>
+        <exclude>org.slf4j:*</exclude>
       </excludes>
     </dependencySet>
     <dependencySet>
@@ -69,6 +70,7 @@
       <fileMode>0644</fileMode>
       <includes>
         <include>net.openhft:chronicle-queue</include>
+        <include>org.slf4j:*</include>
       </includes>
     </dependencySet>
     <dependencySet>

@@ -15,10 +15,11 @@ import net.openhft.affinity.lockchecker.LockChecker;
  * java.io.tmpdir}, which the processes have to share. A process that dies frees its CPUs.
  */
 public final class CpuReservation implements AutoCloseable {
-    private static final LockChecker LOCKS = FileLockBasedLockChecker.getInstance();
+
     /** In place of the CPU's sibling, which OpenHFT can lock with it. */
     private static final int NO_SIBLING = 0;
 
+    private final LockChecker locks = locks();
     private final int cpu;
     private final Thread thread = Thread.currentThread();
     private final BitSet cpusBefore = Masks.ofThread();
@@ -32,18 +33,19 @@ public final class CpuReservation implements AutoCloseable {
      * Reserves the highest of the process's CPUs that is free, and pins the calling thread to it. Returns nothing if
      * all are taken.
      *
-     * @throws RmaException of class {@code IO} if the locks cannot be used, or as {@link Pinning#pin} does
+     * @throws RmaException of class {@code IO} if the locks cannot be used, {@code UNSUPPORTED_OPERATION} without
+     *     SLF4J, or as {@link Pinning#pin} does
      */
     public static Optional<CpuReservation> tryReserve() {
         BitSet allowed = Masks.ofProcess();
         for (int cpu = allowed.length() - 1; cpu >= 0; cpu = allowed.previousSetBit(cpu - 1)) {
             CpuReservation reservation = new CpuReservation(cpu);
-            if (tryLock(cpu)) {
+            if (reservation.tryLock()) {
                 try {
                     Pinning.pin(cpu);
                     return Optional.of(reservation);
                 } catch (RuntimeException | Error e) {
-                    LOCKS.releaseLock(cpu);
+                    reservation.locks.releaseLock(cpu);
                     throw e;
                 }
             }
@@ -51,13 +53,24 @@ public final class CpuReservation implements AutoCloseable {
         return Optional.empty();
     }
 
-    private static synchronized boolean tryLock(int cpu) {
+    private static LockChecker locks() {
         try {
-            return LOCKS.isLockFree(cpu)
-                    && LOCKS.obtainLock(
-                            cpu,
-                            NO_SIBLING,
-                            Long.toString(ProcessHandle.current().pid()));
+            return FileLockBasedLockChecker.getInstance();
+        } catch (NoClassDefFoundError e) {
+            throw new RmaException(
+                    ErrorClass.UNSUPPORTED_OPERATION, "Reserving a CPU needs org.slf4j:slf4j-api on the class path", e);
+        }
+    }
+
+    private boolean tryLock() {
+        try {
+            synchronized (locks) {
+                return locks.isLockFree(cpu)
+                        && locks.obtainLock(
+                                cpu,
+                                NO_SIBLING,
+                                Long.toString(ProcessHandle.current().pid()));
+            }
         } catch (IOException e) {
             throw new RmaException(
                     ErrorClass.IO,
@@ -76,7 +89,7 @@ public final class CpuReservation implements AutoCloseable {
     public synchronized void close() {
         if (!closed) {
             closed = true;
-            LOCKS.releaseLock(cpu);
+            locks.releaseLock(cpu);
             if (Thread.currentThread().equals(thread)) {
                 Masks.confineThread(cpusBefore);
             }

@@ -67,7 +67,7 @@ final class LaunchOptions {
 
     /** Returns a class path with what these options need besides. */
     String complete(String classPath) {
-        return trace.isOn() ? Library.withTracing(classPath) : classPath;
+        return trace.isOn() ? Library.withTracing(classPath) : Library.withLogging(classPath);
     }
 
     /** Runs a job with these options and this command's standard streams, and returns its exit code. */

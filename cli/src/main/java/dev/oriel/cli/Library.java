@@ -12,16 +12,24 @@ final class Library {
 
     /** Outside an installation, as in an IDE, this is the whole class path. */
     static String classPath() {
-        return jarsIn("").orElse(System.getProperty("java.class.path"));
+        return jarsIn("", "").orElse(System.getProperty("java.class.path"));
     }
 
     /** Adds Chronicle's jars, which only a traced program gets. */
     static String withTracing(String classPath) {
         return classPath
-                + jarsIn("trace").map(jars -> File.pathSeparator + jars).orElse("");
+                + jarsIn("trace", "").map(jars -> File.pathSeparator + jars).orElse("");
     }
 
-    private static Optional<String> jarsIn(String folder) {
+    /** Adds SLF4J, which a {@code CpuReservation} needs. It comes last, so a program's own version wins. */
+    static String withLogging(String classPath) {
+        return classPath
+                + jarsIn("trace", "slf4j")
+                        .map(jars -> File.pathSeparator + jars)
+                        .orElse("");
+    }
+
+    private static Optional<String> jarsIn(String folder, String prefix) {
         String directory = System.getProperty("oriel.lib");
         File[] files =
                 directory == null ? null : Path.of(directory, folder).toFile().listFiles();
@@ -31,7 +39,7 @@ final class Library {
         Arrays.sort(files);
         StringJoiner jars = new StringJoiner(File.pathSeparator);
         for (File file : files) {
-            if (file.getName().endsWith(".jar")) {
+            if (file.getName().startsWith(prefix) && file.getName().endsWith(".jar")) {
                 jars.add(file.getPath());
             }
         }

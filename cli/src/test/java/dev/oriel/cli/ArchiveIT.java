@@ -101,6 +101,16 @@ class ArchiveIT {
     }
 
     @Test
+    void aRankCanReserveACpu(@TempDir Path folder) throws Exception {
+        Path source = Files.writeString(
+                folder.resolve("Reserve.java"),
+                "void main() { IO.println(dev.oriel.affinity.CpuReservation.tryReserve().isPresent()); }");
+        assertThat(oriel(Map.of(), "run", "-n", "1", "-Djava.io.tmpdir=" + folder, source.toString())
+                        .out())
+                .isEqualTo("true\n");
+    }
+
+    @Test
     void knowsItsVersion() throws Exception {
         assertThat(oriel(Map.of(), "--version").out()).containsPattern("^oriel \\d+\\.\\d+\\.\\d+");
     }
