@@ -2,7 +2,6 @@ package dev.oriel;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.oriel.internal.alloc.Heap;
 import dev.oriel.internal.memory.Lifetime;
@@ -21,12 +20,8 @@ class AllocatorSpaceTest {
     @Test
     void fullFileSystemIsAnErrorThatLosesNothing(@TempDir Path mountPoint) throws Exception {
         String directory = mountPoint.toString();
-        Process probe = new ProcessBuilder("sh", "-c", "unshare -rm mount -t tmpfs none \"$0\"", directory).start();
-        assumeTrue(probe.waitFor() == 0, "needs user namespaces");
-        String mountAndRun = "mount -t tmpfs -o size=1m none \"$0\" && exec \"$@\"";
-        try (Peer peer = Peer.builder()
-                .prefix("unshare", "-rm", "sh", "-c", mountAndRun, directory)
-                .start()) {
+        try (Peer peer =
+                Peer.builder().ownFileSystem(mountPoint, "-t tmpfs -o size=1m").start()) {
             peer.run(() -> exhaust(directory));
         }
     }

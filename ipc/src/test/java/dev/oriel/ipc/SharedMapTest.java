@@ -7,7 +7,6 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
@@ -182,13 +181,8 @@ class SharedMapTest {
 
     @Test
     void aPutOnAFullFileSystemChangesNothing(@TempDir Path folder) throws IOException, InterruptedException {
-        String mount = "mount -t tmpfs -o size=2m none \"$0\"";
-        Process probe = new ProcessBuilder("sh", "-c", "unshare -rm " + mount, folder.toString()).start();
-        assumeTrue(probe.waitFor() == 0, "needs unshare and user namespaces");
-        try (Peer peer = Peer.builder()
-                .prefix("unshare", "-rm", "sh", "-c", mount + " && exec \"$@\"", folder.toString())
-                .environment("ORIEL_DIR", folder.toString())
-                .start()) {
+        try (Peer peer =
+                Peer.builder().ownFileSystem(folder, "-t tmpfs -o size=2m").start()) {
             peer.run(() -> fillUntilRefused(SharedMap.open(Communicator.open("job", 0, 1), "full"), "bytes are free"));
         }
     }

@@ -211,8 +211,7 @@ class DetectionTest extends Scene {
 
     @Test
     void processesWithOnePidInDifferentNamespacesAreToldApart() throws Exception {
-        assumeUnshareRuns("-rpf", "true");
-        Peer.Builder isolated = Peer.builder().prefix("unshare", "-rpf");
+        Peer.Builder isolated = Peer.builder().ownPidNamespace();
         Peer survivor = remote(isolated, 0, 2);
         Peer victim = remote(isolated, 1, 2);
         victim.run(() -> data().lock(0, EXCLUSIVE));

@@ -2,7 +2,6 @@ package dev.oriel.failure;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
@@ -23,10 +22,7 @@ import dev.oriel.internal.wait.WaitRecord;
 import dev.oriel.internal.window.ApiAccess;
 import dev.oriel.testing.Peer;
 import dev.oriel.testing.Sandbox;
-import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Deque;
-import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ExecutionException;
@@ -140,12 +136,6 @@ abstract class Scene {
                     .mapToObj(index -> WaitRecord.read(file.field(rank, JobLayout.WAITS_OFFSET), index))
                     .anyMatch(wait -> wait != null && wait.kind() == kind));
         }
-    }
-
-    static void assumeUnshareRuns(String... arguments) throws IOException, InterruptedException {
-        List<String> command = new ArrayList<>(List.of("sh", "-c", "unshare \"$@\"", "sh"));
-        command.addAll(List.of(arguments));
-        assumeTrue(new ProcessBuilder(command).start().waitFor() == 0, "needs unshare and user namespaces");
     }
 
     private static Throwable thrownBy(ThrowingCallable call) {

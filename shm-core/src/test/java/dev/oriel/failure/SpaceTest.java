@@ -32,18 +32,8 @@ class SpaceTest extends Scene {
     private Path mountPoint;
 
     private Peer confined() throws IOException, InterruptedException {
-        String directory = mountPoint.toString();
-        assumeUnshareRuns("-rm", "mount", "-t", "tmpfs", "none", directory);
-        return own(Peer.builder()
-                .prefix(
-                        "unshare",
-                        "-rm",
-                        "sh",
-                        "-c",
-                        "mount -t tmpfs -o size=64m none \"$0\" && exec \"$@\"",
-                        directory)
-                .environment("ORIEL_DIR", directory)
-                .start());
+        return own(
+                Peer.builder().ownFileSystem(mountPoint, "-t tmpfs -o size=64m").start());
     }
 
     private static void onTwoRanks(Consumer<Communicator> body) throws Exception {

@@ -7,7 +7,6 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
@@ -325,14 +324,8 @@ class HaloTest {
 
     @Test
     void roomForManyFieldsIsReservedOnlyWhenTheyAreSent(@TempDir Path mountPoint) throws Exception {
-        String directory = mountPoint.toString();
-        String mount = "mount -t tmpfs -o size=16m none \"$0\"";
-        Process probe = new ProcessBuilder("sh", "-c", "unshare -rm " + mount, directory).start();
-        assumeTrue(probe.waitFor() == 0, "needs unshare and user namespaces");
-        try (Peer peer = Peer.builder()
-                .prefix("unshare", "-rm", "sh", "-c", mount + " && exec \"$@\"", directory)
-                .environment("ORIEL_DIR", directory)
-                .start()) {
+        try (Peer peer =
+                Peer.builder().ownFileSystem(mountPoint, "-t tmpfs -o size=16m").start()) {
             peer.run(() -> {
                 try (Communicator comm = Communicator.join("job", 0, 1)) {
                     Grid huge = Grid.of(1, 1 << 20).withPeriodic(true, false);

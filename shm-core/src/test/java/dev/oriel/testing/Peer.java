@@ -1,5 +1,7 @@
 package dev.oriel.testing;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import dev.oriel.internal.sys.Linux;
 import dev.oriel.internal.sys.Syscall;
 import java.io.IOException;
@@ -78,10 +80,36 @@ public final class Peer implements AutoCloseable {
 
         private Builder() {}
 
-        /** Puts a command such as {@code taskset -c 0} or {@code unshare --pid --fork} before {@code java}. */
+        /** Puts a command such as {@code taskset -c 0} before {@code java}. */
         public Builder prefix(String... command) {
             prefix.addAll(List.of(command));
             return this;
+        }
+
+        /**
+         * Mounts a file system that only the peer sees, and makes it the peer's {@code ORIEL_DIR}. Skips the test where
+         * the host does not allow that.
+         *
+         * @param mountOptions such as {@code -t tmpfs -o size=2m}
+         */
+        public Builder ownFileSystem(Path mountPoint, String mountOptions) throws IOException, InterruptedException {
+            String directory = mountPoint.toString();
+            String mount = "mount " + mountOptions + " none \"$0\"";
+            assumeUnshareRuns("-rm", "sh", "-c", mount, directory);
+            return prefix("unshare", "-rm", "sh", "-c", mount + " && exec \"$@\"", directory)
+                    .environment("ORIEL_DIR", directory);
+        }
+
+        /** Gives the peer a pid namespace of its own. Skips the test where the host does not allow that. */
+        public Builder ownPidNamespace() throws IOException, InterruptedException {
+            assumeUnshareRuns("-rpf", "true");
+            return prefix("unshare", "-rpf");
+        }
+
+        private static void assumeUnshareRuns(String... arguments) throws IOException, InterruptedException {
+            List<String> command = new ArrayList<>(List.of("sh", "-c", "unshare \"$@\"", "sh"));
+            command.addAll(List.of(arguments));
+            assumeTrue(new ProcessBuilder(command).start().waitFor() == 0, "needs unshare and user namespaces");
         }
 
         public Builder classPath(String path) {

@@ -2,7 +2,6 @@ package dev.oriel.internal.memory;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.oriel.Communicator;
 import dev.oriel.testing.Peer;
@@ -23,13 +22,7 @@ class CausesTest {
 
     @Test
     void aRamfsIsNamed(@TempDir Path folder) throws IOException, InterruptedException {
-        String mount = "mount -t ramfs none \"$0\"";
-        Process probe = new ProcessBuilder("sh", "-c", "unshare -rm " + mount, folder.toString()).start();
-        assumeTrue(probe.waitFor() == 0, "needs unshare and user namespaces");
-        try (Peer peer = Peer.builder()
-                .prefix("unshare", "-rm", "sh", "-c", mount + " && exec \"$@\"", folder.toString())
-                .environment("ORIEL_DIR", folder.toString())
-                .start()) {
+        try (Peer peer = Peer.builder().ownFileSystem(folder, "-t ramfs").start()) {
             peer.run(() ->
                     assertThatThrownBy(() -> Communicator.open("job", 0, 1)).hasMessageContaining("is on ramfs"));
         }
