@@ -12,6 +12,7 @@
 
   <modules>
     <module>shm-core</module>
+    <module>junit</module>
     <module>stencil</module>
     <module>affinity</module>
     <module>ipc</module>
@@ -48,6 +49,12 @@
         <artifactId>oriel-shm-core</artifactId>
         <version>${project.version}</version>
         <type>test-jar</type>
+        <scope>test</scope>
+      </dependency>
+      <dependency>
+        <groupId>dev.oriel</groupId>
+        <artifactId>oriel-junit</artifactId>
+        <version>${project.version}</version>
         <scope>test</scope>
       </dependency>
       <dependency>
@@ -166,8 +173,9 @@
                 junit.jupiter.execution.parallel.config.fixed.max-pool-size=3
               </configurationParameters>
             </properties>
-            <argLine>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -XX:TieredStopAtLevel=${test.tier} -Dtest.tier=${test.tier} ${test.jvm.flags}</argLine>
-            <!-- Workers are started with this JVM's class path, so it has to be the real one. -->
+            <!-- The JVMs that oriel-junit starts inherit these. -->
+            <argLine>--enable-native-access=ALL-UNNAMED -Xms16m -XX:+UseSerialGC -XX:-UsePerfData -XX:TieredStopAtLevel=${test.tier} ${test.jvm.flags}</argLine>
+            <!-- Tests start programs with this JVM's class path, so it has to be the real one. -->
             <useManifestOnlyJar>false</useManifestOnlyJar>
           </configuration>
         </plugin>

@@ -37,5 +37,9 @@
       <artifactId>oriel-shm-core</artifactId>
       <type>test-jar</type>
     </dependency>
+    <dependency>
+      <groupId>dev.oriel</groupId>
+      <artifactId>oriel-junit</artifactId>
+    </dependency>
   </dependencies>
 </project>

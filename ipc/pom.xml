@@ -37,6 +37,10 @@
       <type>test-jar</type>
     </dependency>
     <dependency>
+      <groupId>dev.oriel</groupId>
+      <artifactId>oriel-junit</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.google.guava</groupId>
       <artifactId>guava-testlib</artifactId>
       <version>33.8.0-jre</version>

@@ -51,13 +51,23 @@
               </compilerArgs>
             </configuration>
           </execution>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <!-- oriel-junit depends on this module, and Maven allows no cycle, so our tests compile its source. -->
+              <compileSourceRoots>
+                <root>${project.basedir}/src/test/java</root>
+                <root>${project.basedir}/../junit/src/main/java</root>
+              </compileSourceRoots>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
           <execution>
-            <id>test-harness</id>
+            <id>test-helpers</id>
             <goals><goal>test-jar</goal></goals>
             <configuration>
               <!-- Other modules need the jar to exist even when no test is compiled. -->

@@ -22,6 +22,10 @@
       <artifactId>oriel-shm-core</artifactId>
       <type>test-jar</type>
     </dependency>
+    <dependency>
+      <groupId>dev.oriel</groupId>
+      <artifactId>oriel-junit</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -5,7 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.oriel.internal.alloc.Heap;
 import dev.oriel.internal.memory.Lifetime;
-import dev.oriel.testing.Peer;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.io.File;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
@@ -21,7 +22,7 @@ class AllocatorSpaceTest {
     void fullFileSystemIsAnErrorThatLosesNothing(@TempDir Path mountPoint) throws Exception {
         String directory = mountPoint.toString();
         try (Peer peer =
-                Peer.builder().ownFileSystem(mountPoint, "-t tmpfs -o size=1m").start()) {
+                Suite.peerOnOwnFileSystem(mountPoint, "-t tmpfs -o size=1m").start()) {
             peer.run(() -> exhaust(directory));
         }
     }

@@ -3,7 +3,7 @@ package dev.oriel;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.oriel.testing.Ranks;
+import dev.oriel.testing.Suite;
 import java.lang.foreign.MemorySegment;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -12,7 +12,7 @@ class FirstExchangeTest {
     @ParameterizedTest
     @EnumSource
     void everyFlavourCarriesDataAroundARingUnderEveryEpoch(Flavor flavor) {
-        Ranks.run(3, comm -> {
+        Suite.runRanks(3, comm -> {
             int next = (comm.rank() + 1) % 3;
             int previous = (comm.rank() + 2) % 3;
             MemorySegment memory = flavor == Flavor.CREATE && comm.rank() == 0

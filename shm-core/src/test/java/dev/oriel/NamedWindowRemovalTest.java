@@ -5,9 +5,9 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.Peer;
 import dev.oriel.testing.Sleepers;
+import dev.oriel.testing.Suite;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,7 +23,7 @@ class NamedWindowRemovalTest {
     private static final int RANKS = 256;
     private static final long MIB = 1 << 20;
 
-    private final String job = Sandbox.newJobName();
+    private final String job = Suite.newJobName();
     private final Communicator one = Communicator.open(job, 1, RANKS);
     private final Communicator two = Communicator.open(job, 2, RANKS);
 
@@ -35,9 +35,9 @@ class NamedWindowRemovalTest {
 
     @Test
     void aSingleWindowHasOnePartHoweverManyRanksThereAre() throws IOException {
-        long before = Sandbox.backedBytes(job);
+        long before = Suite.backedBytes(job);
         Window writer = Window.openSingle(one, "table", 4 * MIB, 8);
-        assertThat(Sandbox.backedBytes(job) - before).isBetween(4 * MIB, 4 * MIB + RANKS * 2 * 4096);
+        assertThat(Suite.backedBytes(job) - before).isBetween(4 * MIB, 4 * MIB + RANKS * 2 * 4096);
 
         writer.lock(0, LockType.EXCLUSIVE);
         writer.putLong(0, 7, 42);
@@ -86,7 +86,7 @@ class NamedWindowRemovalTest {
     @Test
     void aWindowIsRemovedWhileItsHoldersAreStoppedOrDead() {
         String name = job;
-        try (Peer holder = Peer.start()) {
+        try (Peer holder = Suite.startPeer()) {
             holder.run(() -> Peer.keep("book", Window.openSingle(Communicator.open(name, 3, RANKS), "book", 64, 8))
                     .lock(0, LockType.EXCLUSIVE));
             holder.stop();
@@ -115,7 +115,7 @@ class NamedWindowRemovalTest {
 
     @Test
     void anObserverCanTellThatAnAllocatedWindowWasFreed() {
-        String alone = Sandbox.newJobName();
+        String alone = Suite.newJobName();
         try (Communicator comm = Communicator.open(alone, 0, 1)) {
             Window window =
                     Window.allocate(comm, 64, 8, WindowOptions.defaults().withName("grid"));

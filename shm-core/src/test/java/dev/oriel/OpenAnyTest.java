@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.oriel.RankStatus.State;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Timeout;
 
 @Timeout(60)
 class OpenAnyTest {
-    private final String job = Sandbox.newJobName();
+    private final String job = Suite.newJobName();
 
     private static JobOptions labelled(String label) {
         return JobOptions.defaults().withLabel(label);
@@ -41,8 +41,8 @@ class OpenAnyTest {
     @Test
     void processesThatRaceGetDifferentRanks() {
         String name = job;
-        try (Peer first = Peer.start();
-                Peer second = Peer.start()) {
+        try (Peer first = Suite.startPeer();
+                Peer second = Suite.startPeer()) {
             Peer.Task<List<Integer>> takeTwenty = () -> Stream.generate(() -> Communicator.openAny(name, 40))
                     .limit(20)
                     .map(Communicator::rank)
@@ -59,7 +59,7 @@ class OpenAnyTest {
         String name = job;
         String label = "pricer \"eu/1\" $HOME é";
         try (Communicator watcher = Communicator.openAny(job, 2);
-                Peer peer = Peer.start()) {
+                Peer peer = Suite.startPeer()) {
             assertThat(watcher.status(1)).isEqualTo(new RankStatus(State.ABSENT, 0, ""));
             peer.run(() -> Communicator.openAny(name, 2, labelled(label)));
             peer.stop();

@@ -2,7 +2,7 @@ package dev.oriel;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.oriel.testing.Ranks;
+import dev.oriel.testing.Suite;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,7 +19,7 @@ class RandomProgramTest {
         long end = FIRST_SEED + PROGRAMS;
         for (long next = FIRST_SEED; next < end; next += PROGRAMS_PER_JOB) {
             long first = next;
-            List<Integer> steps = Ranks.call(
+            List<Integer> steps = Suite.onRanks(
                     size,
                     comm -> LongStream.range(first, Math.min(first + PROGRAMS_PER_JOB, end))
                             .mapToInt(seed -> new RandomProgram(seed, comm).run())

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.management.ThreadMXBean;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Ranks;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.Peer;
+import dev.oriel.junit.RankTest;
+import dev.oriel.testing.Suite;
 import java.lang.foreign.MemorySegment;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
@@ -30,7 +30,7 @@ class SharedLockTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void threadsOfSeveralProcessesExcludeOneAnother(boolean virtual) {
-        Ranks.run(3, comm -> {
+        Suite.runRanks(3, comm -> {
             try (Window window = Window.allocate(comm, 2 * BUCKET_BYTES, 1);
                     ExecutorService pool =
                             virtual ? Executors.newVirtualThreadPerTaskExecutor() : Executors.newCachedThreadPool()) {
@@ -65,63 +65,59 @@ class SharedLockTest {
         }
     }
 
-    @Test
-    void isReentrantAndDowngradesButBelongsToOneThread() {
-        Ranks.run(1, comm -> {
-            try (Window window = Window.allocate(comm, 64, 1);
-                    ExecutorService other = Executors.newSingleThreadExecutor()) {
-                SharedLock lock = window.sharedLock(0, 0);
-                Lock write = lock.writeLock();
-                write.lock();
-                window.sharedLock(0, 0).writeLock().lock();
-                write.unlock();
-                assertThat(other.submit(() -> lock.readLock().tryLock()).get()).isFalse();
-                assertThatThrownBy(() -> other.submit(write::unlock).get())
-                        .hasCauseInstanceOf(IllegalMonitorStateException.class);
+    @RankTest(ranks = 1)
+    void isReentrantAndDowngradesButBelongsToOneThread(Communicator comm) throws Exception {
+        try (Window window = Window.allocate(comm, 64, 1);
+                ExecutorService other = Executors.newSingleThreadExecutor()) {
+            SharedLock lock = window.sharedLock(0, 0);
+            Lock write = lock.writeLock();
+            write.lock();
+            window.sharedLock(0, 0).writeLock().lock();
+            write.unlock();
+            assertThat(other.submit(() -> lock.readLock().tryLock()).get()).isFalse();
+            assertThatThrownBy(() -> other.submit(write::unlock).get())
+                    .hasCauseInstanceOf(IllegalMonitorStateException.class);
 
-                lock.readLock().lock();
-                lock.readLock().lock();
-                write.unlock();
-                lock.readLock().unlock();
-                assertThatThrownBy(write::lock).hasMessageContaining("would wait for itself");
-                assertThat(other.submit(() -> write.tryLock(5, TimeUnit.MILLISECONDS))
-                                .get())
-                        .isFalse();
-                lock.readLock().unlock();
-                assertThatThrownBy(lock.readLock()::unlock).isInstanceOf(IllegalMonitorStateException.class);
-                assertThat(other.submit(() -> write.tryLock()).get()).isTrue();
-            }
-        });
+            lock.readLock().lock();
+            lock.readLock().lock();
+            write.unlock();
+            lock.readLock().unlock();
+            assertThatThrownBy(write::lock).hasMessageContaining("would wait for itself");
+            assertThat(other.submit(() -> write.tryLock(5, TimeUnit.MILLISECONDS))
+                            .get())
+                    .isFalse();
+            lock.readLock().unlock();
+            assertThatThrownBy(lock.readLock()::unlock).isInstanceOf(IllegalMonitorStateException.class);
+            assertThat(other.submit(() -> write.tryLock()).get()).isTrue();
+        }
     }
 
-    @Test
-    void anInterruptEndsOnlyTheInterruptibleWait() {
-        Ranks.run(1, comm -> {
-            try (Window window = Window.allocate(comm, 64, 1)) {
-                Lock lock = window.sharedLock(0, 0).writeLock();
+    @RankTest(ranks = 1)
+    void anInterruptEndsOnlyTheInterruptibleWait(Communicator comm) throws Exception {
+        try (Window window = Window.allocate(comm, 64, 1)) {
+            Lock lock = window.sharedLock(0, 0).writeLock();
+            lock.lock();
+            FutureTask<Boolean> patient = new FutureTask<>(() -> {
+                Thread.currentThread().interrupt();
                 lock.lock();
-                FutureTask<Boolean> patient = new FutureTask<>(() -> {
-                    Thread.currentThread().interrupt();
-                    lock.lock();
-                    return Thread.interrupted();
-                });
-                FutureTask<Boolean> impatient = new FutureTask<>(() -> lock.tryLock(1, TimeUnit.HOURS));
-                Thread.ofPlatform().start(patient);
-                Thread.ofPlatform().start(impatient).interrupt();
-                assertThatThrownBy(impatient::get).hasCauseInstanceOf(InterruptedException.class);
-                lock.unlock();
-                assertThat(patient.get()).isTrue();
-            }
-        });
+                return Thread.interrupted();
+            });
+            FutureTask<Boolean> impatient = new FutureTask<>(() -> lock.tryLock(1, TimeUnit.HOURS));
+            Thread.ofPlatform().start(patient);
+            Thread.ofPlatform().start(impatient).interrupt();
+            assertThatThrownBy(impatient::get).hasCauseInstanceOf(InterruptedException.class);
+            lock.unlock();
+            assertThat(patient.get()).isTrue();
+        }
     }
 
     @Test
     void aDeadReaderIsDroppedAndADeadWriterMustBeRecovered() {
-        String job = Sandbox.newJobName();
-        JobOptions options = JobOptions.defaults().withDirectory(Sandbox.directory());
+        String job = Suite.newJobName();
+        JobOptions options = JobOptions.defaults().withDirectory(Suite.directory());
         try (Communicator comm = Communicator.open(job, 0, 2, options);
                 Window window = Window.open(comm, "locks", 128, 1);
-                Peer peer = Peer.start()) {
+                Peer peer = Suite.startPeer()) {
             peer.run(() -> {
                 Window own = Peer.keep("window", Window.open(Communicator.open(job, 1, 2), "locks", 128, 1));
                 own.sharedLock(0, 0).readLock().lock();
@@ -151,39 +147,35 @@ class SharedLockTest {
         }
     }
 
-    @Test
-    void isRefusedWhereItDoesNotFitAndAfterClose() {
-        Ranks.run(2, comm -> {
-            Window window = Window.allocate(comm, 64, 1);
-            assertThat(SharedLock.byteSize(2)).isEqualTo(40);
-            assertThatThrownBy(() -> window.sharedLock(0, 32)).hasMessageContaining("outside rank 0's part of 64");
-            assertThatThrownBy(() -> window.sharedLock(0, 4)).hasMessageContaining("aligned");
-            SharedLock lock = window.sharedLock(0, 24);
-            window.free();
-            assertThatThrownBy(lock.readLock()::lock).hasMessageContaining("closed");
-            assertThatThrownBy(lock.writeLock()::lock).hasMessageContaining("closed");
-        });
+    @RankTest(ranks = 2)
+    void isRefusedWhereItDoesNotFitAndAfterClose(Communicator comm) {
+        Window window = Window.allocate(comm, 64, 1);
+        assertThat(SharedLock.byteSize(2)).isEqualTo(40);
+        assertThatThrownBy(() -> window.sharedLock(0, 32)).hasMessageContaining("outside rank 0's part of 64");
+        assertThatThrownBy(() -> window.sharedLock(0, 4)).hasMessageContaining("aligned");
+        SharedLock lock = window.sharedLock(0, 24);
+        window.free();
+        assertThatThrownBy(lock.readLock()::lock).hasMessageContaining("closed");
+        assertThatThrownBy(lock.writeLock()::lock).hasMessageContaining("closed");
     }
 
-    @Test
-    void allocatesNothingOnceWarm() {
-        Ranks.run(1, comm -> {
-            try (Window window = Window.allocate(comm, 64, 1)) {
-                SharedLock lock = window.sharedLock(0, 0);
-                ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-                long least = Long.MAX_VALUE;
-                for (int round = 0; round < 200 && least > 0; round++) {
-                    long before = threads.getCurrentThreadAllocatedBytes();
-                    for (int i = 0; i < 10_000; i++) {
-                        lock.writeLock().lock();
-                        lock.writeLock().unlock();
-                        lock.readLock().lock();
-                        lock.readLock().unlock();
-                    }
-                    least = threads.getCurrentThreadAllocatedBytes() - before;
+    @RankTest(ranks = 1)
+    void allocatesNothingOnceWarm(Communicator comm) {
+        try (Window window = Window.allocate(comm, 64, 1)) {
+            SharedLock lock = window.sharedLock(0, 0);
+            ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+            long least = Long.MAX_VALUE;
+            for (int round = 0; round < 200 && least > 0; round++) {
+                long before = threads.getCurrentThreadAllocatedBytes();
+                for (int i = 0; i < 10_000; i++) {
+                    lock.writeLock().lock();
+                    lock.writeLock().unlock();
+                    lock.readLock().lock();
+                    lock.readLock().unlock();
                 }
-                assertThat(least).isZero();
+                least = threads.getCurrentThreadAllocatedBytes() - before;
             }
-        });
+            assertThat(least).isZero();
+        }
     }
 }

@@ -12,7 +12,7 @@ import dev.oriel.internal.sync.LockLayout;
 import dev.oriel.internal.wait.WaitKind;
 import dev.oriel.internal.wait.WaitRecord;
 import dev.oriel.internal.window.WindowLayout;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.testing.Suite;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
@@ -44,14 +44,14 @@ class StoredJobTest {
     @ParameterizedTest
     @MethodSource("versions")
     void aStoredJobOpensWithItsDataAndItsAbandonedLocks(int version) throws IOException {
-        String job = Sandbox.newJobName();
+        String job = Suite.newJobName();
         Path folder = Files.createDirectory(
-                Sandbox.directory().resolve(job + ".oriel"),
+                Suite.directory().resolve(job + ".oriel"),
                 PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
         for (String file : List.of("job", "named-accounts")) {
             Files.copy(STORED.resolve("v" + version + "/bank.oriel/" + file), folder.resolve(file));
         }
-        JobOptions options = JobOptions.defaults().withDirectory(Sandbox.directory());
+        JobOptions options = JobOptions.defaults().withDirectory(Suite.directory());
         try (Communicator comm = Communicator.open(job, 1, 2, options);
                 Window window = Window.open(comm, "accounts", 256, 8, SCHEMA)) {
             assertThat(comm.createdJob()).isFalse();

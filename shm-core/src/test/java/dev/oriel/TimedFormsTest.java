@@ -3,7 +3,7 @@ package dev.oriel;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.oriel.testing.Sandbox;
+import dev.oriel.testing.Suite;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Timeout;
 class TimedFormsTest {
     private static final Duration BRIEF = Duration.ofNanos(200_000);
 
-    private final String job = Sandbox.newJobName();
+    private final String job = Suite.newJobName();
     private final Communicator zero = Communicator.open(job, 0, 2);
     private final Communicator one = Communicator.open(job, 1, 2);
     private final Window ours = Window.open(zero, "words", 256, 8);

@@ -2,12 +2,9 @@ package dev.oriel;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.oriel.testing.Ranks;
+import dev.oriel.junit.RankTest;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** What waiting costs with the default settings. Costs are CPU time, which a busy machine does not add to. */
 class WaitingCostTest {
@@ -22,17 +19,15 @@ class WaitingCostTest {
         return Duration.ofNanos(ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - before);
     }
 
-    @Test
-    void ranksThatWaitAtAFenceOrForALockUseUnderTwoPercentOfACore() {
-        Ranks.run(3, pool -> {
-            try (Communicator comm = withDefaultPolicy(pool);
-                    Window fenced = Window.allocate(comm, Long.BYTES, 1);
-                    Window locked = Window.allocate(comm, Long.BYTES, 1)) {
-                keepWaiting(comm, fenced, locked, Duration.ofMillis(200)); // loads and links the sleeping path
+    @RankTest(ranks = 3)
+    void ranksThatWaitAtAFenceOrForALockUseUnderTwoPercentOfACore(Communicator pool) throws Exception {
+        try (Communicator comm = withDefaultPolicy(pool);
+                Window fenced = Window.allocate(comm, Long.BYTES, 1);
+                Window locked = Window.allocate(comm, Long.BYTES, 1)) {
+            keepWaiting(comm, fenced, locked, Duration.ofMillis(200)); // loads and links the sleeping path
 
-                assertThat(keepWaiting(comm, fenced, locked, IDLE)).isLessThan(IDLE.dividedBy(50));
-            }
-        });
+            assertThat(keepWaiting(comm, fenced, locked, IDLE)).isLessThan(IDLE.dividedBy(50));
+        }
     }
 
     /** Rank 0 idles while rank 1 waits for its lock and rank 2 at a fence. Returns the CPU time of that. */
@@ -55,34 +50,32 @@ class WaitingCostTest {
         });
     }
 
-    @ParameterizedTest
-    @ValueSource(ints = {2, 3, 8, 16})
-    void roundsBurnNoSchedulerSlicesWhenRanksOutnumberCores(int size) {
-        Ranks.run(size, pool -> {
-            try (Communicator comm = withDefaultPolicy(pool);
-                    Window fenced = Window.allocate(comm, Long.BYTES, 1);
-                    Window locked = Window.allocate(comm, Long.BYTES, 1)) {
-                Duration fences = cpuTimeOf(() -> {
-                    for (int round = 0; round < ROUNDS; round++) {
-                        fenced.fence();
-                    }
-                });
-                Duration locks = cpuTimeOf(() -> {
-                    for (int round = 0; round < ROUNDS; round++) {
-                        locked.lock(0, LockType.EXCLUSIVE);
-                        locked.putLong(0, 0, locked.getLong(0, 0) + 1);
-                        locked.unlock(0);
-                    }
-                });
-                comm.barrier();
+    @RankTest(ranks = {2, 3, 8, 16})
+    void roundsBurnNoSchedulerSlicesWhenRanksOutnumberCores(Communicator pool) {
+        int size = pool.size();
+        try (Communicator comm = withDefaultPolicy(pool);
+                Window fenced = Window.allocate(comm, Long.BYTES, 1);
+                Window locked = Window.allocate(comm, Long.BYTES, 1)) {
+            Duration fences = cpuTimeOf(() -> {
+                for (int round = 0; round < ROUNDS; round++) {
+                    fenced.fence();
+                }
+            });
+            Duration locks = cpuTimeOf(() -> {
+                for (int round = 0; round < ROUNDS; round++) {
+                    locked.lock(0, LockType.EXCLUSIVE);
+                    locked.putLong(0, 0, locked.getLong(0, 0) + 1);
+                    locked.unlock(0);
+                }
+            });
+            comm.barrier();
 
-                locked.lock(0, LockType.SHARED);
-                assertThat(locked.getLong(0, 0)).isEqualTo((long) size * ROUNDS);
-                locked.unlock(0);
-                assertThat(fences.dividedBy(ROUNDS)).isLessThan(SLICE.dividedBy(4));
-                assertThat(locks.dividedBy(ROUNDS)).isLessThan(SLICE.dividedBy(4));
-            }
-        });
+            locked.lock(0, LockType.SHARED);
+            assertThat(locked.getLong(0, 0)).isEqualTo((long) size * ROUNDS);
+            locked.unlock(0);
+            assertThat(fences.dividedBy(ROUNDS)).isLessThan(SLICE.dividedBy(4));
+            assertThat(locks.dividedBy(ROUNDS)).isLessThan(SLICE.dividedBy(4));
+        }
     }
 
     private static Communicator withDefaultPolicy(Communicator pool) {

@@ -4,18 +4,18 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.lang.foreign.MemorySegment;
 import org.junit.jupiter.api.Test;
 
 class WindowObserverTest {
-    private final JobOptions options = JobOptions.defaults().withDirectory(Sandbox.directory());
+    private final JobOptions options = JobOptions.defaults().withDirectory(Suite.directory());
 
     @Test
     void followsAWindowWithoutBeingARankAndCannotWriteIt() {
-        String job = Sandbox.newJobName();
-        try (Peer feed = Peer.start()) {
+        String job = Suite.newJobName();
+        try (Peer feed = Suite.startPeer()) {
             feed.run(() -> {
                 Communicator comm = Peer.keep("comm", Communicator.open(job, 1, 2));
                 Peer.keep(
@@ -52,7 +52,7 @@ class WindowObserverTest {
 
     @Test
     void findsACollectiveWindowByItsName() {
-        String job = Sandbox.newJobName();
+        String job = Suite.newJobName();
         try (Communicator comm = Communicator.join(job, 0, 1, options);
                 Window window = Window.allocateShared(
                         comm, 8, 8, WindowOptions.defaults().withName("field"));

@@ -4,9 +4,8 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Ranks;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
@@ -28,7 +27,7 @@ class WindowPagesTest {
 
     @BeforeAll
     static void needsRoom() throws IOException {
-        assumeTrue(Files.getFileStore(Sandbox.directory()).getUsableSpace() > 4 * PART_BYTES, "/dev/shm is too small");
+        assumeTrue(Files.getFileStore(Suite.directory()).getUsableSpace() > 4 * PART_BYTES, "/dev/shm is too small");
     }
 
     private static long minorFaults() throws IOException {
@@ -83,17 +82,18 @@ class WindowPagesTest {
 
     @Test
     void afterPrefaultingNeitherOwnerNorPeerTakesFaults() {
-        Ranks.run(2, comm -> assertThat(firstPasses(comm, true)).allMatch(faults -> faults < STRAY_FAULTS));
+        Suite.runRanks(2, comm -> assertThat(firstPasses(comm, true)).allMatch(faults -> faults < STRAY_FAULTS));
     }
 
     @Test
     void withoutPrefaultingEachProcessTakesItsOwn() {
-        Ranks.run(2, comm -> assertThat(firstPasses(comm, false)).allMatch(faults -> faults >= PART_BYTES / (2 * MIB)));
+        Suite.runRanks(
+                2, comm -> assertThat(firstPasses(comm, false)).allMatch(faults -> faults >= PART_BYTES / (2 * MIB)));
     }
 
     @Test
     void creatingAWindowTouchesNoPartAndStartsEachOnAPage() {
-        Ranks.run(2, comm -> {
+        Suite.runRanks(2, comm -> {
             try (Window window = Window.allocate(comm, 8 * MIB + 1, 1)) {
                 for (int rank = 0; rank < comm.size(); rank++) {
                     assertThat(window.sharedQuery(rank).address() % STRIDE).isZero();
@@ -107,10 +107,10 @@ class WindowPagesTest {
     @Test
     void eachRankReservesItsOwnPart(@TempDir Path traces) throws Exception {
         assumeTrue(canTrace(), "strace is missing, or may not trace here");
-        String job = Sandbox.newJobName();
+        String job = Suite.newJobName();
         try (Peer small = traced(traces.resolve("small"));
                 Peer large = traced(traces.resolve("large"))) {
-            Future<Boolean> other = small.submitAction(() -> allocateOnce(job, 0, 16 * MIB));
+            Future<?> other = small.submitAction(() -> allocateOnce(job, 0, 16 * MIB));
             large.run(() -> allocateOnce(job, 1, 48 * MIB));
             small.await(other);
         }
@@ -131,7 +131,7 @@ class WindowPagesTest {
 
     /** With {@code -D} the JVM is still the process that was started. */
     private static Peer traced(Path trace) {
-        return Peer.builder()
+        return Suite.peer()
                 .prefix("strace", "-D", "-f", "-e", "trace=fallocate", "-o", trace.toString())
                 .start();
     }
@@ -152,9 +152,9 @@ class WindowPagesTest {
 
     @Test
     void ranksThatAskTogetherGetTheHugePagesThatOneGetsAlone() {
-        assumeTrue(Ranks.call(1, comm -> getsHugePages(comm, false)).getFirst(), "the kernel gives no huge pages");
+        assumeTrue(Suite.onRanks(1, comm -> getsHugePages(comm, false)).getFirst(), "the kernel gives no huge pages");
 
-        Ranks.run(3, comm -> {
+        Suite.runRanks(3, comm -> {
             for (int round = 0; round < 10; round++) {
                 assertThat(getsHugePages(comm, round % 2 == 0)).isTrue();
             }

@@ -7,11 +7,11 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.oriel.affinity.Topology.Cpu;
 import dev.oriel.affinity.internal.CpuList;
 import dev.oriel.affinity.internal.Masks;
+import dev.oriel.junit.Peer;
 import dev.oriel.launch.BindTo;
 import dev.oriel.launch.Launcher;
 import dev.oriel.launch.RunningJob;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.testing.Suite;
 import java.io.ByteArrayOutputStream;
 import java.io.Serializable;
 import java.time.Duration;
@@ -40,7 +40,7 @@ class BoundRanksTest {
         node = cpus.getFirst().node();
         assumeTrue(cpus.getFirst().core() != cpus.getLast().core(), "needs two cores");
         assumeTrue(node == cpus.getLast().node(), "needs two cores on one node");
-        twoCores = Peer.builder().prefix("taskset", "-c", first + "," + second).start();
+        twoCores = Suite.peer().prefix("taskset", "-c", first + "," + second).start();
     }
 
     @AfterAll
@@ -110,7 +110,7 @@ class BoundRanksTest {
     @Test
     void staysInsideTaskset() {
         int outside = first;
-        try (Peer oneCore = Peer.builder().prefix("taskset", "-c", "" + second).start()) {
+        try (Peer oneCore = Suite.peer().prefix("taskset", "-c", "" + second).start()) {
             Result result = oneCore.call(() -> run(launcher(BindTo.CORE).reportBindings(true), 1));
 
             assertThat(result.out()).isNotEmpty().allMatch(line -> line.endsWith("=" + second));
@@ -164,7 +164,7 @@ class BoundRanksTest {
         assumeTrue(Topology.current().nodes().size() == 1, "needs a machine with one node");
         Result result = run(
                 launcher(BindTo.NUMA)
-                        .environment("ORIEL_DIR", Sandbox.directory().toString())
+                        .environment("ORIEL_DIR", Suite.directory().toString())
                         .jvmOptions("-verbose:class"),
                 1);
 

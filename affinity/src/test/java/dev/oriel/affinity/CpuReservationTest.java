@@ -3,7 +3,8 @@ package dev.oriel.affinity;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.oriel.testing.Peer;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.nio.file.Path;
 import java.util.List;
 import net.openhft.affinity.LockCheck;
@@ -15,7 +16,7 @@ class CpuReservationTest {
     private Path locks;
 
     private Peer on(String cpus) {
-        return Peer.builder()
+        return Suite.peer()
                 .prefix("taskset", "-c", cpus)
                 .jvmOptions("-Djava.io.tmpdir=" + locks)
                 .start();

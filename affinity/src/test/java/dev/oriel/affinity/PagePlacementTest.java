@@ -8,7 +8,7 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.internal.memory.MemoryPolicy;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.testing.Suite;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -46,7 +46,7 @@ class PagePlacementTest {
     @BeforeEach
     void mapSharedMemory() throws IOException {
         node = usableNode();
-        Path file = Files.createTempFile(Sandbox.directory(), "pages", "");
+        Path file = Files.createTempFile(Suite.directory(), "pages", "");
         try (FileChannel channel = FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
             shared = channel.map(FileChannel.MapMode.READ_WRITE, 0, 8 * MIB, arena);
         }

@@ -8,7 +8,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.oriel.Communicator;
 import dev.oriel.Window;
 import dev.oriel.WindowOptions;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.testing.Suite;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +22,7 @@ class TwoNodesTest {
     private static final long MIB = 1 << 20;
 
     @AutoClose
-    private final Communicator comm = Communicator.open(Sandbox.newJobName(), 0, 1);
+    private final Communicator comm = Communicator.open(Suite.newJobName(), 0, 1);
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})

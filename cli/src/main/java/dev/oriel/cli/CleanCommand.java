@@ -1,6 +1,6 @@
 package dev.oriel.cli;
 
-import dev.oriel.cli.inspect.Reports;
+import dev.oriel.internal.inspect.JobReport;
 import dev.oriel.internal.inspect.JobSnapshot;
 import dev.oriel.internal.job.JobFolder;
 import java.nio.file.Path;
@@ -52,6 +52,6 @@ final class CleanCommand implements Runnable {
     }
 
     private static void reportRemoval(JobSnapshot report) {
-        System.out.println("Removed \"" + report.name() + "\": " + Reports.bytes(report.memoryBytes()));
+        System.out.println("Removed \"" + report.name() + "\": " + JobReport.bytes(report.memoryBytes()));
     }
 }

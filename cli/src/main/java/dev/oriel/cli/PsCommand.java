@@ -4,6 +4,7 @@ import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.cli.inspect.Inspection;
 import dev.oriel.cli.inspect.Reports;
+import dev.oriel.internal.inspect.JobReport;
 import dev.oriel.internal.inspect.JobSnapshot;
 import dev.oriel.internal.job.JobFolder;
 import java.nio.file.Files;
@@ -30,7 +31,7 @@ final class PsCommand implements Runnable {
             System.out.print(
                     jobs.isEmpty()
                             ? "No jobs in " + base + "\n"
-                            : Reports.list(jobs.stream().map(JobSnapshot::of).toList()));
+                            : JobReport.list(jobs.stream().map(JobSnapshot::of).toList()));
         }
     }
 }

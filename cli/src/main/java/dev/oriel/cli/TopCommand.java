@@ -1,9 +1,9 @@
 package dev.oriel.cli;
 
 import dev.oriel.cli.inspect.Inspection;
-import dev.oriel.cli.inspect.Reports;
 import dev.oriel.cli.inspect.Traffic;
 import dev.oriel.internal.config.Settings;
+import dev.oriel.internal.inspect.JobReport;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -44,7 +44,7 @@ final class TopCommand implements Callable<Integer> {
             Inspection inspection = Inspection.ofExisting(job);
             String tables =
                     traffic.describe(inspection, System.nanoTime(), onScreen ? RINGS_ON_A_SCREEN : Integer.MAX_VALUE);
-            System.out.println((onScreen ? CLEAR_SCREEN : "") + Reports.overview(inspection.job()) + tables);
+            System.out.println((onScreen ? CLEAR_SCREEN : "") + JobReport.overview(inspection.job()) + tables);
         }
         return 0;
     }

@@ -3,7 +3,7 @@ package dev.oriel.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oriel.cli.OrielProcess.Result;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.testing.Suite;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -29,7 +29,7 @@ class ArchiveIT {
     private static Result oriel(Map<String, String> environment, String... arguments) throws Exception {
         ProcessBuilder builder = new ProcessBuilder("./oriel").directory(directory.toFile());
         builder.command().addAll(List.of(arguments));
-        builder.environment().put("ORIEL_DIR", Sandbox.directory().toString());
+        builder.environment().put("ORIEL_DIR", Suite.directory().toString());
         builder.environment()
                 .put("XDG_CACHE_HOME", directory.resolve("my cache").toString());
         builder.environment().putAll(environment);

@@ -15,8 +15,8 @@ import dev.oriel.ipc.Channel;
 import dev.oriel.ipc.Codec;
 import dev.oriel.ipc.Counter;
 import dev.oriel.ipc.SharedMap;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
@@ -31,7 +31,7 @@ import org.junit.jupiter.api.Timeout;
 class InspectionTest {
     private static final String AWKWARD_NAME = "a \"b\" $c\\d";
 
-    private final Path base = Sandbox.directory().resolve(Sandbox.newJobName());
+    private final Path base = Suite.directory().resolve(Suite.newJobName());
     private final JobOptions options = JobOptions.defaults().withDirectory(base);
 
     private Result oriel(String... arguments) throws IOException, InterruptedException {
@@ -41,7 +41,7 @@ class InspectionTest {
     }
 
     private Peer peer() {
-        return Peer.builder().environment("ORIEL_DIR", base.toString()).start();
+        return Suite.peer().environment("ORIEL_DIR", base.toString()).start();
     }
 
     @Test

@@ -3,7 +3,7 @@ package dev.oriel.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oriel.cli.OrielProcess.Result;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.testing.Suite;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -73,14 +73,14 @@ class MavenProjectIT {
     }
 
     private static void runTwoRanks(String... arguments) throws Exception {
-        String job = Sandbox.newJobName();
+        String job = Suite.newJobName();
         List<Process> ranks = new ArrayList<>();
         for (String rank : List.of("0", "1")) {
             ProcessBuilder java = new ProcessBuilder(
                     Path.of(System.getProperty("java.home"), "bin", "java").toString());
             java.command().addAll(List.of(arguments));
             java.command().addAll(List.of(job, rank));
-            java.environment().put("ORIEL_DIR", Sandbox.directory().toString());
+            java.environment().put("ORIEL_DIR", Suite.directory().toString());
             ranks.add(java.start());
         }
         assertThat(List.of(OrielProcess.finish(ranks.get(0)), OrielProcess.finish(ranks.get(1))))

@@ -1,7 +1,7 @@
 package dev.oriel.cli;
 
 import dev.oriel.testing.ClassArchive;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.testing.Suite;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -29,7 +29,7 @@ final class OrielProcess {
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), Oriel.class.getName()));
         command.addAll(List.of(arguments));
         ProcessBuilder builder = new ProcessBuilder(command);
-        builder.environment().put("ORIEL_DIR", Sandbox.directory().toString());
+        builder.environment().put("ORIEL_DIR", Suite.directory().toString());
         return builder;
     }
 

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oriel.testing.ClassArchive;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.testing.Suite;
 import java.io.ByteArrayOutputStream;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
@@ -42,7 +42,7 @@ public final class Examples {
                         ranks,
                         List.of(arguments),
                         launcher -> launcher.output(out, err)
-                                .environment("ORIEL_DIR", Sandbox.directory().toString())
+                                .environment("ORIEL_DIR", Suite.directory().toString())
                                 .jvmOptions("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
                                 .jvmOptions(ClassArchive.JVM_OPTIONS.toArray(String[]::new))
                                 .timeout(Duration.ofMinutes(2), _ -> {}));

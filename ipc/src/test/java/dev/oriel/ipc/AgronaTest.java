@@ -8,9 +8,9 @@ import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
 import dev.oriel.JobOptions;
 import dev.oriel.Window;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Ranks;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.Peer;
+import dev.oriel.junit.RankTest;
+import dev.oriel.testing.Suite;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
@@ -38,8 +38,8 @@ class AgronaTest {
 
     @Test
     void everyMethodOfAViewDoesWhatAgronasOwnBufferDoes() {
-        String job = Sandbox.newJobName();
-        try (Peer peer = Peer.builder()
+        String job = Suite.newJobName();
+        try (Peer peer = Suite.peer()
                 .jvmOptions("--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED")
                 .start()) {
             peer.run(() -> {
@@ -126,7 +126,7 @@ class AgronaTest {
 
     @Test
     void aViewChecksItsBoundsAndThrowsAfterAClose() {
-        try (Communicator comm = Communicator.open(Sandbox.newJobName(), 0, 1)) {
+        try (Communicator comm = Communicator.open(Suite.newJobName(), 0, 1)) {
             Window window = Window.allocate(comm, BYTES, 8);
             Messages.assertRefused(ErrorClass.RMA_RANGE, "256 bytes", () -> Agrona.buffer(window, 0, 31, 9));
             Messages.assertRefused(ErrorClass.RMA_RANGE, "outside", () -> Agrona.buffer(window, 0, 1L << 61, 8));
@@ -143,25 +143,23 @@ class AgronaTest {
         }
     }
 
-    @Test
-    void agronasOwnRingRunsOnAViewWithNoJvmFlag() {
-        Ranks.run(2, comm -> {
-            int bytes = 1024 + RingBufferDescriptor.TRAILER_LENGTH;
-            try (Window window = Window.allocate(comm, bytes, 1)) {
-                RingBuffer ring = new OneToOneRingBuffer(Agrona.buffer(window, 1, 0, bytes));
-                if (comm.rank() == 0) {
-                    int index = ring.tryClaim(7, Long.BYTES);
-                    ring.buffer().putLong(index, 42);
-                    ring.commit(index);
-                }
-                comm.barrier();
-                if (comm.rank() == 1) {
-                    assertThat(ring.read((_, buffer, index, _) ->
-                                    assertThat(buffer.getLong(index)).isEqualTo(42)))
-                            .isOne();
-                }
+    @RankTest(ranks = 2)
+    void agronasOwnRingRunsOnAViewWithNoJvmFlag(Communicator comm) {
+        int bytes = 1024 + RingBufferDescriptor.TRAILER_LENGTH;
+        try (Window window = Window.allocate(comm, bytes, 1)) {
+            RingBuffer ring = new OneToOneRingBuffer(Agrona.buffer(window, 1, 0, bytes));
+            if (comm.rank() == 0) {
+                int index = ring.tryClaim(7, Long.BYTES);
+                ring.buffer().putLong(index, 42);
+                ring.commit(index);
             }
-        });
+            comm.barrier();
+            if (comm.rank() == 1) {
+                assertThat(ring.read((_, buffer, index, _) ->
+                                assertThat(buffer.getLong(index)).isEqualTo(42)))
+                        .isOne();
+            }
+        }
     }
 
     @Test
@@ -184,7 +182,7 @@ class AgronaTest {
             }
         };
         JobOptions options = JobOptions.defaults().withWaitPolicy(Agrona.waitPolicy(() -> recorder));
-        try (Communicator comm = Communicator.open(Sandbox.newJobName(), 1, 2, options);
+        try (Communicator comm = Communicator.open(Suite.newJobName(), 1, 2, options);
                 Receiver receiver = Channel.oneToOne("quiet", 0, 1).openReceiver(comm)) {
             receiver.poll((_, _, _, _) -> {}, 1, Duration.ofNanos(50_000_000));
             receiver.poll((_, _, _, _) -> {}, 1, Duration.ofNanos(50_000_000));

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oriel.Communicator;
 import dev.oriel.Group;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -23,7 +23,7 @@ class ChannelFailureTest {
     private static final Channel FAN_OUT = Channel.oneToMany("out", 0).withCapacity(SMALL_RING);
     private static final Channel BACK = Channel.oneToOne("back", 1, 0).withCapacity(SMALL_RING);
 
-    private final String job = Sandbox.newJobName();
+    private final String job = Suite.newJobName();
     private final Communicator one = Communicator.open(job, 1, 3);
     private final Communicator two = Communicator.open(job, 2, 3);
 
@@ -39,7 +39,7 @@ class ChannelFailureTest {
 
     private Peer startRankZero() {
         String name = job;
-        Peer peer = Peer.start();
+        Peer peer = Suite.startPeer();
         peer.run(() -> Peer.keep("comm", Communicator.open(name, 0, 3)));
         return peer;
     }

@@ -7,10 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.oriel.Communicator;
 import dev.oriel.Group;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Ranks;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.Peer;
 import dev.oriel.testing.Sleepers;
+import dev.oriel.testing.Suite;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -22,7 +21,7 @@ import org.junit.jupiter.api.Timeout;
 class ChannelFanOutTest {
     private static final Channel PRICES = Channel.fanOut("prices", 0).withCapacity(SMALL_RING);
 
-    private final String job = Sandbox.newJobName();
+    private final String job = Suite.newJobName();
     private final Communicator zero = Communicator.open(job, 0, 4);
     private final Communicator one = Communicator.open(job, 1, 4);
     private final Communicator two = Communicator.open(job, 2, 4);
@@ -34,7 +33,7 @@ class ChannelFanOutTest {
 
     @Test
     void everySubscriberGetsEveryMessage() {
-        Ranks.run(3, comm -> {
+        Suite.runRanks(3, comm -> {
             if (comm.rank() == 0) {
                 try (Sender sender = PRICES.openSender(comm)) {
                     comm.barrier();
@@ -87,7 +86,7 @@ class ChannelFanOutTest {
     void theSenderWaitsForAStoppedSubscriberButNotForADeadOne() {
         String name = job;
         Sender sender = PRICES.openSender(zero);
-        try (Peer victim = Peer.start()) {
+        try (Peer victim = Suite.startPeer()) {
             victim.run(() -> Peer.keep("prices", PRICES.openReceiver(Communicator.open(name, 3, 4))));
             victim.stop();
             long sent = Messages.fill(sender, 0);
@@ -107,7 +106,7 @@ class ChannelFanOutTest {
         Receiver receiver = PRICES.openReceiver(one);
         zero.close();
         long sent;
-        try (Peer victim = Peer.start()) {
+        try (Peer victim = Suite.startPeer()) {
             sent = victim.call(() -> Messages.fill(PRICES.openSender(Communicator.open(name, 0, 4)), 0));
         }
         Messages.expect(receiver, 0, sent);

@@ -9,8 +9,8 @@ import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
 import dev.oriel.Group;
 import dev.oriel.Window;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +28,7 @@ class ChannelServiceTest {
     private static final int RANKS = 256;
     private static final Channel PAIR = Channel.oneToOne("pair", 0, 1).withCapacity(SMALL_RING);
 
-    private final String job = Sandbox.newJobName();
+    private final String job = Suite.newJobName();
     private final Communicator zero = Communicator.open(job, 0, RANKS);
     private final Communicator one = Communicator.open(job, 1, RANKS);
 
@@ -54,7 +54,7 @@ class ChannelServiceTest {
         String name = job;
         Messages.send(toRankTwo(kind).openSender(zero), 0, 4);
         int fatalPosition;
-        try (Peer victim = Peer.start()) {
+        try (Peer victim = Suite.startPeer()) {
             victim.submitAction(() -> {
                 Receiver receiver = toRankTwo(kind).openReceiver(Communicator.open(name, 2, RANKS));
                 Messages.expect(receiver, 0, 1);
@@ -114,12 +114,12 @@ class ChannelServiceTest {
     void absentSendersTakeNoRing() throws IOException {
         Channel channel =
                 Channel.manyToOne("orders", Group.of(IntStream.range(1, RANKS).toArray()), 0);
-        long before = Sandbox.backedBytes(job);
+        long before = Suite.backedBytes(job);
         Receiver receiver = channel.openReceiver(zero);
         assertThat(Messages.poll(receiver)).isEmpty();
         Messages.send(channel.openSender(one), 0, 3);
         Messages.expect(receiver, 0, 3);
-        assertThat(Sandbox.backedBytes(job) - before).isLessThan((1 << 20) + RANKS * 2 * 4096);
+        assertThat(Suite.backedBytes(job) - before).isLessThan((1 << 20) + RANKS * 2 * 4096);
     }
 
     @Test

@@ -13,7 +13,7 @@ import dev.oriel.Group;
 import dev.oriel.internal.memory.Lifetime;
 import dev.oriel.internal.spi.Attachment;
 import dev.oriel.internal.spi.ChannelWindow;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.testing.Suite;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -44,7 +44,7 @@ class ChannelTest {
             Channel.manyToOne("in", Group.of(0, 2), 1).withCapacity(SMALL_RING);
     private static final Channel FAN_OUT = Channel.oneToMany("out", 0).withCapacity(SMALL_RING);
 
-    private final String job = Sandbox.newJobName();
+    private final String job = Suite.newJobName();
     private final List<Communicator> ranks = IntStream.range(0, 3)
             .mapToObj(rank -> Communicator.open(job, rank, 3))
             .toList();

@@ -11,9 +11,9 @@ import dev.oriel.internal.spi.ChannelWindow;
 import dev.oriel.internal.sys.Memory;
 import dev.oriel.internal.wait.Wait;
 import dev.oriel.internal.wait.WaitKind;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.Peer;
 import dev.oriel.testing.Sleepers;
+import dev.oriel.testing.Suite;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.Test;
@@ -27,8 +27,8 @@ class ChannelWakeUpTest {
 
     @Test
     void aCommitWakesTheReceiverAndRoomWakesTheSender() {
-        String job = Sandbox.newJobName();
-        try (Peer peer = Peer.start()) {
+        String job = Suite.newJobName();
+        try (Peer peer = Suite.startPeer()) {
             peer.run(() -> {
                 Communicator zero = enter(job, 0);
                 Communicator one = enter(job, 1);
@@ -53,8 +53,8 @@ class ChannelWakeUpTest {
     /** The condition stands for a waker that found the bell unarmed while its own store was still in its buffer. */
     @Test
     void aSleeperSeesAStoreThatArrivesJustAfterItHasArmedTheBell() {
-        String job = Sandbox.newJobName();
-        try (Peer peer = Peer.start()) {
+        String job = Suite.newJobName();
+        try (Peer peer = Suite.startPeer()) {
             peer.run(() -> {
                 Attachment window = ChannelWindow.open(enter(job, 0), "bell", Long.BYTES, 0, List.of())
                         .attachment();

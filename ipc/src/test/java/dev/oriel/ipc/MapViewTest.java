@@ -6,7 +6,7 @@ import com.google.common.collect.testing.features.CollectionFeature;
 import com.google.common.collect.testing.features.CollectionSize;
 import com.google.common.collect.testing.features.MapFeature;
 import dev.oriel.Communicator;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.testing.Suite;
 import java.util.Collections;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -19,7 +19,7 @@ import org.junit.jupiter.api.TestFactory;
 /** Runs Guava's suite for the contract of {@code ConcurrentMap}. */
 class MapViewTest {
     @AutoClose
-    private final Communicator comm = Communicator.open(Sandbox.newJobName(), 0, 1);
+    private final Communicator comm = Communicator.open(Suite.newJobName(), 0, 1);
 
     @TestFactory
     Stream<DynamicTest> theViewIsAConcurrentMap() {

@@ -8,7 +8,7 @@ import dev.oriel.Communicator;
 import dev.oriel.JobOptions;
 import dev.oriel.Window;
 import dev.oriel.WindowOptions;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.testing.Suite;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Timeout;
 class PythonTest {
     private static final String JOB = "märkt ~1";
 
-    private final Path base = Sandbox.directory().resolve(Sandbox.newJobName());
+    private final Path base = Suite.directory().resolve(Suite.newJobName());
     private final JobOptions options = JobOptions.defaults().withDirectory(base);
 
     @BeforeAll
@@ -38,7 +38,7 @@ class PythonTest {
 
     private Process start(String script) throws IOException {
         Path file = Files.writeString(
-                Files.createTempFile(Sandbox.directory(), "script", ".py"),
+                Files.createTempFile(Suite.directory(), "script", ".py"),
                 "import oriel, numpy\nJOB = '" + JOB + "'\n" + script);
         ProcessBuilder builder =
                 new ProcessBuilder("/usr/bin/python3", "-Bu", file.toString()).redirectErrorStream(true);

@@ -17,8 +17,8 @@ import dev.oriel.Window;
 import dev.oriel.WindowObserver;
 import dev.oriel.internal.sys.Descriptor;
 import dev.oriel.internal.sys.Linux;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.io.File;
 import java.io.IOException;
 import java.lang.foreign.FunctionDescriptor;
@@ -74,7 +74,7 @@ class ReadersTest {
 
     /** The JVM starts as root, who alone can reach the test's socket. */
     private Peer as(int user, int group) {
-        Peer peer = Peer.builder()
+        Peer peer = Suite.peer()
                 .classPath(copies + File.pathSeparator + copies + "/*")
                 .environment("ORIEL_DIR", base)
                 .start();
@@ -182,7 +182,7 @@ class ReadersTest {
         JobOptions options =
                 JobOptions.defaults().withReaders(Integer.toString(GROUP)).withTimeout(Duration.ZERO);
         assertThatCode(() ->
-                        Communicator.open(Sandbox.newJobName(), 0, 1, options).close())
+                        Communicator.open(Suite.newJobName(), 0, 1, options).close())
                 .doesNotThrowAnyException();
     }
 
@@ -214,10 +214,10 @@ class ReadersTest {
 
     @Test
     void theModeThatKubernetesSetsIsNamed() throws IOException {
-        String job = Sandbox.newJobName();
+        String job = Suite.newJobName();
         Communicator.open(job, 0, 1, JobOptions.defaults().withPersistence(true))
                 .close();
-        Files.setAttribute(Sandbox.directory().resolve(job + ".oriel"), "unix:mode", 0b010_111_111_000);
+        Files.setAttribute(Suite.directory().resolve(job + ".oriel"), "unix:mode", 0b010_111_111_000);
         assertThatThrownBy(() -> Communicator.open(job, 0, 1)).hasMessageContaining("fsGroup");
     }
 }

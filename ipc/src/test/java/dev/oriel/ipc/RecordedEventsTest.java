@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.oriel.Communicator;
 import dev.oriel.LockType;
 import dev.oriel.Window;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
@@ -21,9 +21,9 @@ import org.junit.jupiter.api.Test;
 class RecordedEventsTest {
     @Test
     void joinsWaitsDeathsAndRecoveriesAreRecordedAndTheRareOnesLogged() throws InterruptedException {
-        String job = Sandbox.newJobName();
-        try (Peer victim = Peer.start();
-                Peer witness = Peer.start()) {
+        String job = Suite.newJobName();
+        try (Peer victim = Suite.startPeer();
+                Peer witness = Suite.startPeer()) {
             victim.run(() ->
                     Window.open(Communicator.open(job, 1, 2), "data", 8, 1).lock(0, LockType.EXCLUSIVE));
             long pid = victim.pid();

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.oriel.Communicator;
 import dev.oriel.Group;
 import dev.oriel.internal.spi.NamedFile;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Rank 1 is a process that gets killed or stopped. Rank 0 lives in this JVM. */
 @Timeout(60)
 class SessionFailureTest {
-    private final String job = Sandbox.newJobName();
+    private final String job = Suite.newJobName();
     private final Communicator zero = Communicator.open(job, 0, 2);
     private final Events events = new Events();
 
@@ -33,7 +33,7 @@ class SessionFailureTest {
 
     private Peer startRankOne() {
         String name = job;
-        Peer peer = Peer.start();
+        Peer peer = Suite.startPeer();
         peer.run(() -> Peer.keep("comm", Communicator.openAny(name, 2)));
         return peer;
     }
@@ -46,7 +46,7 @@ class SessionFailureTest {
     void aDeadClientsMessagesArriveBeforeItsEndAndItsMemoryReturns() throws IOException {
         Server server = Server.listen(zero, "orders", events);
         try (Peer victim = startRankOne()) {
-            long idle = Sandbox.backedBytes(job);
+            long idle = Suite.backedBytes(job);
             victim.run(() -> {
                 Sender sender = Client.connect(Peer.kept("comm"), "orders").sender();
                 Messages.send(sender, 0, 2);
@@ -54,7 +54,7 @@ class SessionFailureTest {
             });
             victim.kill();
             assertThat(events.drain(server)).containsExactly("a opens", "a 0", "a 1", "a dies");
-            assertThat(Sandbox.backedBytes(job)).isLessThanOrEqualTo(idle);
+            assertThat(Suite.backedBytes(job)).isLessThanOrEqualTo(idle);
         }
     }
 

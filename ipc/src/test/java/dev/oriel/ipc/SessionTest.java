@@ -13,7 +13,7 @@ import dev.oriel.Window;
 import dev.oriel.internal.memory.Mapping;
 import dev.oriel.internal.spi.Attachment;
 import dev.oriel.internal.spi.NamedFile;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.testing.Suite;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ import org.junit.jupiter.api.Timeout;
 /** Rank 0 serves, and the others connect. All live in this JVM. */
 @Timeout(60)
 class SessionTest {
-    private final String job = Sandbox.newJobName();
+    private final String job = Suite.newJobName();
     private final Communicator zero = Communicator.open(job, 0, 3);
     private final Communicator one = Communicator.open(job, 1, 3);
     private final Communicator two = Communicator.open(job, 2, 3);
@@ -245,13 +245,13 @@ class SessionTest {
     @Test
     void theMemoryOfEndedSessionsReturns() throws IOException {
         Server server = listen();
-        long idle = Sandbox.backedBytes(job);
+        long idle = Suite.backedBytes(job);
         List<Client> clients =
                 Stream.generate(() -> Client.connect(one, "orders")).limit(20).toList();
-        assertThat(Sandbox.backedBytes(job) - idle).isGreaterThan(20 * (512 << 10));
+        assertThat(Suite.backedBytes(job) - idle).isGreaterThan(20 * (512 << 10));
         clients.forEach(Client::close);
         assertThat(events.drain(server)).hasSize(40);
-        assertThat(Sandbox.backedBytes(job)).isEqualTo(idle);
+        assertThat(Suite.backedBytes(job)).isEqualTo(idle);
     }
 
     @Test

@@ -13,8 +13,8 @@ import dev.oriel.ErrorClass;
 import dev.oriel.JobOptions;
 import dev.oriel.RmaException;
 import dev.oriel.Window;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -35,7 +35,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 @Timeout(60)
 class SharedMapTest {
-    private final String job = Sandbox.newJobName();
+    private final String job = Suite.newJobName();
     private final Communicator comm = Communicator.open(job, 0, 2);
     private final SharedMap map = SharedMap.open(comm, "prices");
 
@@ -141,14 +141,14 @@ class SharedMapTest {
 
     @Test
     void memoryStaysUnderTwiceTheData() throws IOException {
-        long before = Sandbox.backedBytes(job);
+        long before = Suite.backedBytes(job);
         for (long key = 1; key <= 200_000; key++) {
             map.put(longs(key, 0), bytes(64));
             if (key % 20_000 == 0) {
                 assertThat(map.byteSize()).isLessThan(2 * 80 * key);
             }
         }
-        assertThat(Sandbox.backedBytes(job) - before).isLessThanOrEqualTo(map.byteSize());
+        assertThat(Suite.backedBytes(job) - before).isLessThanOrEqualTo(map.byteSize());
     }
 
     /** Checks that the put that fails changes nothing, and that a removal makes room again. */
@@ -182,7 +182,7 @@ class SharedMapTest {
     @Test
     void aPutOnAFullFileSystemChangesNothing(@TempDir Path folder) throws IOException, InterruptedException {
         try (Peer peer =
-                Peer.builder().ownFileSystem(folder, "-t tmpfs -o size=2m").start()) {
+                Suite.peerOnOwnFileSystem(folder, "-t tmpfs -o size=2m").start()) {
             peer.run(() -> fillUntilRefused(SharedMap.open(Communicator.open("job", 0, 1), "full"), "bytes are free"));
         }
     }
@@ -219,7 +219,7 @@ class SharedMapTest {
 
     @Test
     void aRemovedMapStaysWithItsHoldersAndItsMemoryReturnsWithTheLast() throws IOException {
-        long empty = Sandbox.backedBytes(job);
+        long empty = Suite.backedBytes(job);
         map.put(longs(1), bytes(1 << 20));
         assertThat(Window.remove(comm, "prices")).isTrue();
         assertThat(map.isRemoved()).isTrue();
@@ -227,12 +227,12 @@ class SharedMapTest {
         assertThat(map.size()).isEqualTo(2);
         map.close();
         assertThat(SharedMap.open(comm, "prices").size()).isZero();
-        assertThat(Sandbox.backedBytes(job)).isEqualTo(empty);
+        assertThat(Suite.backedBytes(job)).isEqualTo(empty);
     }
 
     @Test
     void aMapOutlivesAllRanksOfAPersistentJob() {
-        String name = Sandbox.newJobName();
+        String name = Suite.newJobName();
         JobOptions persistent = JobOptions.defaults().withPersistence(true);
         try (Communicator first = Communicator.open(name, 0, 2, persistent)) {
             SharedMap.open(first, "prices").asMap(Codec.STRING, Codec.DOUBLE).put("Zürich", 1.5);
@@ -310,7 +310,7 @@ class SharedMapTest {
     @Test
     void callsOnSegmentsAllocateNothing() {
         String name = job;
-        try (Peer peer = Peer.builder().jvmOptions("-XX:TieredStopAtLevel=4").start()) {
+        try (Peer peer = Suite.peer().jvmOptions("-XX:TieredStopAtLevel=4").start()) {
             peer.run(() -> {
                 SharedMap own = SharedMap.open(Communicator.open(name, 1, 2), "prices");
                 long[] number = new long[2];

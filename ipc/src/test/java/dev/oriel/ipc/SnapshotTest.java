@@ -12,8 +12,8 @@ import dev.oriel.RankStatus;
 import dev.oriel.Window;
 import dev.oriel.ipc.Snapshot.Backlog;
 import dev.oriel.ipc.Snapshot.Count;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Timeout;
 
 @Timeout(60)
 class SnapshotTest {
-    private final String job = Sandbox.newJobName();
+    private final String job = Suite.newJobName();
 
     @AutoClose
     private final Communicator zero = Communicator.open(job, 0, 4);
@@ -61,7 +61,7 @@ class SnapshotTest {
         Messages.send(Client.connect(one, "gateway").sender(), 0, 40);
         SharedMap.open(zero, "prices").asMap(Codec.LONG, Codec.LONG).putAll(Map.of(1L, 1L, 2L, 2L));
         Window.open(zero, "plain", 8, 1);
-        long backed = Sandbox.backedBytes(job);
+        long backed = Suite.backedBytes(job);
 
         Snapshot snapshot = Snapshot.of(job);
 
@@ -75,7 +75,7 @@ class SnapshotTest {
                         tuple("gateway", Backlog.NO_RANK, 1, 0L),
                         tuple("orders", 0, 1, 3L),
                         tuple("orders", 2, 1, 0L));
-        assertThat(Sandbox.backedBytes(job)).isEqualTo(backed);
+        assertThat(Suite.backedBytes(job)).isEqualTo(backed);
         assertRefused(ErrorClass.COMM, "no job", () -> Snapshot.of("no such job"));
     }
 
@@ -95,7 +95,7 @@ class SnapshotTest {
     @Test
     void itTellsARanksLabelAndWhetherItIsStopped() {
         String name = job;
-        try (Peer peer = Peer.start()) {
+        try (Peer peer = Suite.startPeer()) {
             peer.run(() -> Peer.keep(
                     "comm", Communicator.open(name, 2, 4, JobOptions.defaults().withLabel("pricer"))));
             assertThat(Snapshot.of(job).ranks()).noneMatch(Snapshot.Rank::stopped);
@@ -112,7 +112,7 @@ class SnapshotTest {
         String name = job;
         Counter.open(zero, "fills/s \"é\"").set(-5);
         for (int start = 0; start < 2; start++) {
-            try (Peer peer = Peer.start()) {
+            try (Peer peer = Suite.startPeer()) {
                 peer.run(() -> Counter.open(Communicator.open(name, 3, 4), "fills/s \"é\"")
                         .add(21));
             }

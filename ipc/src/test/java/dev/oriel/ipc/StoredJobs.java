@@ -2,7 +2,7 @@ package dev.oriel.ipc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.oriel.testing.Sandbox;
+import dev.oriel.testing.Suite;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,9 +13,9 @@ final class StoredJobs {
 
     /** Makes a new job of a folder, or of an archive of sparse files, and returns its name. */
     static String unpack(Path stored) throws IOException, InterruptedException {
-        String job = Sandbox.newJobName();
+        String job = Suite.newJobName();
         Path folder = Files.createDirectory(
-                Sandbox.directory().resolve(job + ".oriel"),
+                Suite.directory().resolve(job + ".oriel"),
                 PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
         ProcessBuilder copy = Files.isDirectory(stored)
                 ? new ProcessBuilder("cp", "-r", stored + "/.", folder.toString())

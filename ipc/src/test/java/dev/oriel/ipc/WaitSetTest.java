@@ -11,9 +11,9 @@ import dev.oriel.Op;
 import dev.oriel.WaitPolicy;
 import dev.oriel.Window;
 import dev.oriel.internal.sys.Futex;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.Peer;
 import dev.oriel.testing.Sleepers;
+import dev.oriel.testing.Suite;
 import java.time.Duration;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
@@ -28,7 +28,7 @@ class WaitSetTest {
     private static final Duration HOUR = Duration.ofHours(1);
     private static final Channel TICKS = Channel.oneToOne("ticks", 1, 0);
 
-    private final String job = Sandbox.newJobName();
+    private final String job = Suite.newJobName();
 
     private static Communicator enter(String job, int rank) {
         return Communicator.open(job, rank, 3, JobOptions.defaults().withWaitPolicy(WaitPolicy.SLEEP));
@@ -40,12 +40,12 @@ class WaitSetTest {
     void everyKindOfInputWakesIt(boolean hasWaitv) {
         String name = job;
         Peer.Builder jvm = hasWaitv
-                ? Peer.builder()
-                : Peer.builder()
+                ? Suite.peer()
+                : Suite.peer()
                         .prefix("strace", "-D", "-f", "--seccomp-bpf", "-o", "/dev/null")
                         .prefix("-e", "trace=futex_waitv", "-e", "inject=futex_waitv:error=ENOSYS");
         try (Peer waiter = jvm.start();
-                Peer victim = Peer.start()) {
+                Peer victim = Suite.startPeer()) {
             victim.run(() -> Client.connect(enter(name, 2), "orders"));
             long victimPid = victim.pid();
             waiter.run(() -> {

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oriel.launch.Launcher;
 import dev.oriel.launch.RunningJob;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.testing.Suite;
 import java.io.ByteArrayOutputStream;
 import java.lang.foreign.Arena;
 import java.time.Duration;
@@ -39,7 +39,7 @@ class InliningTest {
     void aRankInlinesAccessorsInLoopsThatHaveNotRunYet() throws Exception {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         Launcher launcher = Launcher.of(TwoLoops.class.getName())
-                .environment("ORIEL_DIR", Sandbox.directory().toString())
+                .environment("ORIEL_DIR", Suite.directory().toString())
                 .jvmOptions("-Xbatch", "-XX:-TieredCompilation", "-XX:+UnlockDiagnosticVMOptions")
                 .jvmOptions("-XX:CompileCommand=PrintInlining,*TwoLoops::sweep")
                 .timeout(Duration.ofMinutes(2), _ -> {})

@@ -14,7 +14,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.oriel.Datatype;
 import dev.oriel.Op;
 import dev.oriel.Window;
-import dev.oriel.testing.Ranks;
+import dev.oriel.testing.Suite;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.stream.LongStream;
@@ -28,7 +28,7 @@ class AccumulateTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 4, 8})
     void compareAndSwapOfAnyWidthReturnsTheOldValueAndSparesItsNeighbours(int width) {
-        Ranks.run(2, comm -> {
+        Suite.runRanks(2, comm -> {
             Window window = Window.allocate(comm, 3L * width, width);
             window.local().fill((byte) -1).asSlice(width, width).fill((byte) 0);
             comm.barrier();
@@ -55,7 +55,7 @@ class AccumulateTest {
     @Test
     void fetchAndOpOfEveryPrimitiveIsAtomicAlignedOrNot() {
         for (int skew : new int[] {0, 1}) {
-            Ranks.run(3, comm -> {
+            Suite.runRanks(3, comm -> {
                 Window window = Window.allocate(comm, 32, 1);
                 for (int i = 0; i < 1000; i++) {
                     window.fetchAndOpLong(0, skew, 1, Op.SUM);
@@ -158,7 +158,7 @@ class AccumulateTest {
     @EnumSource(names = {"SHARED", "MIXED", "DYNAMIC"})
     void bulkScalarAndSwappingUpdatesAreAtomicAgainstEachOther(Exposure.Kind kind) {
         int rounds = 20_000;
-        Ranks.run(3, comm -> {
+        Suite.runRanks(3, comm -> {
             Exposure exposure = Exposure.of(comm, kind, 64 * Long.BYTES);
             MemorySegment ones = filled(64, 1);
             long cell = exposure.disp(0, 40 * Long.BYTES);

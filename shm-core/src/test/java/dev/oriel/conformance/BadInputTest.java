@@ -18,8 +18,8 @@ import dev.oriel.ErrorClass;
 import dev.oriel.Op;
 import dev.oriel.RmaException;
 import dev.oriel.Window;
-import dev.oriel.testing.Ranks;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.RankTest;
+import dev.oriel.testing.Suite;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -37,7 +37,7 @@ class BadInputTest {
     @ParameterizedTest
     @EnumSource(names = {"FENCE", "LOCK_ALL"})
     void aRefusedOperationNamesValueAndLimitAndChangesNoMemory(EpochKind epoch) {
-        Ranks.run(2, comm -> {
+        Suite.runRanks(2, comm -> {
             Window window = Window.allocateShared(comm, 32, 8);
             epoch.run(window, others(comm), others(comm), target -> {
                 refuseAddresses(window, target);
@@ -175,20 +175,18 @@ class BadInputTest {
         });
     }
 
-    @Test
-    void orderedAccessesNeedAnAlignedWord() {
-        Ranks.run(1, comm -> {
-            Window window = Window.allocate(comm, 16, 1);
-            refused(ErrorClass.DISP, () -> window.getLongAcquire(0, 3), "3", "8");
-            refused(ErrorClass.DISP, () -> window.putLongRelease(0, 4, 1), "4", "8");
-            refused(ErrorClass.DISP, () -> window.signal(0, 5, 1, Op.SUM), "5", "8");
-            assertThat(longsOf(window.local())).containsOnly(0);
-        });
+    @RankTest(ranks = 1)
+    void orderedAccessesNeedAnAlignedWord(Communicator comm) {
+        Window window = Window.allocate(comm, 16, 1);
+        refused(ErrorClass.DISP, () -> window.getLongAcquire(0, 3), "3", "8");
+        refused(ErrorClass.DISP, () -> window.putLongRelease(0, 4, 1), "4", "8");
+        refused(ErrorClass.DISP, () -> window.signal(0, 5, 1, Op.SUM), "5", "8");
+        assertThat(longsOf(window.local())).containsOnly(0);
     }
 
     @Test
     void aJobPastTheLimitsIsRefusedAtOnce() {
-        String job = Sandbox.newJobName();
+        String job = Suite.newJobName();
         refused(ErrorClass.SIZE, () -> Communicator.join(job, 0, 257), "257", "256");
         refused(ErrorClass.SIZE, () -> Communicator.join(job, 0, 0), "0");
         refused(ErrorClass.RANK, () -> Communicator.join(job, 2, 2), "2", "1");

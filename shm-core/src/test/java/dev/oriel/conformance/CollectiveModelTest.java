@@ -8,7 +8,7 @@ import dev.oriel.Communicator;
 import dev.oriel.Datatype;
 import dev.oriel.Op;
 import dev.oriel.Window;
-import dev.oriel.testing.Ranks;
+import dev.oriel.testing.Suite;
 import java.io.ByteArrayOutputStream;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -32,7 +32,7 @@ class CollectiveModelTest {
     @ValueSource(ints = {1, 2, 3, 4, 5, 6, 7, 8})
     void everyCallGivesWhatOneProcessWould(int size) {
         int calls = CALLS;
-        Ranks.run(size, comm -> {
+        Suite.runRanks(size, comm -> {
             try (Window window = Window.allocate(comm, 2L * BUFFER_BYTES, 1);
                     Communicator alone = comm.split(comm.rank(), 0);
                     Window unshared = Window.allocate(alone, 2L * BUFFER_BYTES, 1)) {

@@ -22,8 +22,8 @@ import dev.oriel.Group;
 import dev.oriel.Op;
 import dev.oriel.Window;
 import dev.oriel.WindowOptions;
-import dev.oriel.testing.Ranks;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.RankTest;
+import dev.oriel.testing.Suite;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -47,7 +47,7 @@ class CreationTest {
     @ParameterizedTest
     @EnumSource(names = {"SHARED", "ALLOCATE", "CREATE"})
     void aDisplacementCountsInTheTargetsUnit(Flavor flavor) {
-        Ranks.run(3, comm -> {
+        Suite.runRanks(3, comm -> {
             int unit = 1 + 3 * comm.rank();
             Window window = make(comm, flavor, 5L * unit, unit);
             assertThat(window.dispUnit(next(comm))).isEqualTo(1 + 3 * next(comm));
@@ -65,7 +65,7 @@ class CreationTest {
     @ParameterizedTest
     @EnumSource(names = {"SHARED", "ALLOCATE", "CREATE"})
     void ranksWithoutMemoryStillOriginateAndSynchronise(Flavor flavor) {
-        Ranks.run(3, comm -> {
+        Suite.runRanks(3, comm -> {
             Window window = make(comm, flavor, comm.rank() == 1 ? 1 << 20 : 0, 8);
             Window empty = make(comm, flavor, 0, 1);
             for (EpochKind epoch : EpochKind.values()) {
@@ -86,64 +86,58 @@ class CreationTest {
         });
     }
 
-    @Test
-    void aCreationThatFailsOnOneRankFailsOnAllAndLeavesNothing() {
-        Ranks.run(3, comm -> {
-            List<Path> before = jobFiles(comm);
-            boolean odd = comm.rank() == 1;
-            WindowOptions options = WindowOptions.defaults();
-            refused(ErrorClass.SIZE, () -> Window.allocate(comm, odd ? -5 : 8, 8), "-5", "0");
-            refused(ErrorClass.DISP, () -> Window.allocateShared(comm, 8, odd ? 0 : 8), "0", "1");
-            refused(ErrorClass.DISP, () -> Window.create(comm, longs(1), odd ? -2 : 8), "-2");
-            refused(ErrorClass.BUFFER, () -> Window.create(comm, odd ? longs(1).asReadOnly() : longs(1), 8));
-            refused(ErrorClass.NO_MEM, () -> Window.allocate(comm, odd ? Long.MAX_VALUE : 8, 8), "" + Long.MAX_VALUE);
-            refused(ErrorClass.NO_MEM, () -> Window.allocateShared(comm, odd ? 1L << 43 : 8, 8));
-            refused(ErrorClass.INFO, () -> Window.allocate(comm, 8, 8, options.withSchema(odd ? 41 : 7)), "41", "7");
-            refused(ErrorClass.INFO, () -> Window.createDynamic(comm, options.withName(odd ? "b" : "a")), "\"b\"");
-            refused(ErrorClass.NOT_SAME, () -> make(comm, odd ? Flavor.SHARED : Flavor.CREATE, 8, 8), "allocateShared");
-            assertThat(jobFiles(comm)).isEqualTo(before);
-            Window.allocate(comm, 8, 8).free();
-        });
+    @RankTest(ranks = 3)
+    void aCreationThatFailsOnOneRankFailsOnAllAndLeavesNothing(Communicator comm) throws Exception {
+        List<Path> before = jobFiles(comm);
+        boolean odd = comm.rank() == 1;
+        WindowOptions options = WindowOptions.defaults();
+        refused(ErrorClass.SIZE, () -> Window.allocate(comm, odd ? -5 : 8, 8), "-5", "0");
+        refused(ErrorClass.DISP, () -> Window.allocateShared(comm, 8, odd ? 0 : 8), "0", "1");
+        refused(ErrorClass.DISP, () -> Window.create(comm, longs(1), odd ? -2 : 8), "-2");
+        refused(ErrorClass.BUFFER, () -> Window.create(comm, odd ? longs(1).asReadOnly() : longs(1), 8));
+        refused(ErrorClass.NO_MEM, () -> Window.allocate(comm, odd ? Long.MAX_VALUE : 8, 8), "" + Long.MAX_VALUE);
+        refused(ErrorClass.NO_MEM, () -> Window.allocateShared(comm, odd ? 1L << 43 : 8, 8));
+        refused(ErrorClass.INFO, () -> Window.allocate(comm, 8, 8, options.withSchema(odd ? 41 : 7)), "41", "7");
+        refused(ErrorClass.INFO, () -> Window.createDynamic(comm, options.withName(odd ? "b" : "a")), "\"b\"");
+        refused(ErrorClass.NOT_SAME, () -> make(comm, odd ? Flavor.SHARED : Flavor.CREATE, 8, 8), "allocateShared");
+        assertThat(jobFiles(comm)).isEqualTo(before);
+        Window.allocate(comm, 8, 8).free();
     }
 
-    @Test
-    void aFailedCreationLetsGoOfTheBlock() {
-        Ranks.run(2, comm -> {
-            MemorySegment block = comm.allocator().allocate(8);
-            refused(ErrorClass.DISP, () -> Window.create(comm, block, comm.rank()));
-            comm.allocator().free(block);
-            assertThat(comm.allocator().allocatedBytes()).isZero();
-        });
+    @RankTest(ranks = 2)
+    void aFailedCreationLetsGoOfTheBlock(Communicator comm) {
+        MemorySegment block = comm.allocator().allocate(8);
+        refused(ErrorClass.DISP, () -> Window.create(comm, block, comm.rank()));
+        comm.allocator().free(block);
+        assertThat(comm.allocator().allocatedBytes()).isZero();
     }
 
-    @ParameterizedTest
-    @ValueSource(ints = {3, 5, 7})
-    void sharedPartsLieEndToEndAndAllocatedOnesAtOneAlignedStride(int size) {
-        Ranks.run(size, comm -> {
-            long bytes = comm.rank() == 1 ? 0 : 2L * comm.rank() + 1;
-            Window shared = Window.allocateShared(comm, bytes, 1);
-            Window allocated = Window.allocate(comm, bytes, 1);
-            long first = shared.sharedQuery(0).address();
-            long stride = allocated.sharedQuery(1).address()
-                    - allocated.sharedQuery(0).address();
-            long sum = 0;
-            for (int rank = 0; rank < size; rank++) {
-                assertThat(shared.sharedQuery(rank).address()).isEqualTo(first + sum);
-                assertThat(allocated.sharedQuery(rank).address())
-                        .isEqualTo(allocated.sharedQuery(0).address() + rank * stride);
-                assertThat(allocated.sharedQuery(rank).address() % 4096).isZero();
-                sum += shared.byteSize(rank);
-            }
-            assertThat(first % 4096).isZero();
-            assertThat(shared.sharedQueryAll().toArray(JAVA_BYTE)).isEqualTo(new byte[(int) sum]);
-            refused(ErrorClass.RMA_FLAVOR, allocated::sharedQueryAll);
-        });
+    @RankTest(ranks = {3, 5, 7})
+    void sharedPartsLieEndToEndAndAllocatedOnesAtOneAlignedStride(Communicator comm) {
+        int size = comm.size();
+        long bytes = comm.rank() == 1 ? 0 : 2L * comm.rank() + 1;
+        Window shared = Window.allocateShared(comm, bytes, 1);
+        Window allocated = Window.allocate(comm, bytes, 1);
+        long first = shared.sharedQuery(0).address();
+        long stride =
+                allocated.sharedQuery(1).address() - allocated.sharedQuery(0).address();
+        long sum = 0;
+        for (int rank = 0; rank < size; rank++) {
+            assertThat(shared.sharedQuery(rank).address()).isEqualTo(first + sum);
+            assertThat(allocated.sharedQuery(rank).address())
+                    .isEqualTo(allocated.sharedQuery(0).address() + rank * stride);
+            assertThat(allocated.sharedQuery(rank).address() % 4096).isZero();
+            sum += shared.byteSize(rank);
+        }
+        assertThat(first % 4096).isZero();
+        assertThat(shared.sharedQueryAll().toArray(JAVA_BYTE)).isEqualTo(new byte[(int) sum]);
+        refused(ErrorClass.RMA_FLAVOR, allocated::sharedQueryAll);
     }
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void theOptionsInEffectAgreeWithTheLayout(boolean allAllowGaps) {
-        Ranks.run(3, comm -> {
+        Suite.runRanks(3, comm -> {
             WindowOptions wanted = WindowOptions.defaults().withNonContiguous(allAllowGaps || comm.rank() == 0);
             Window window = Window.allocateShared(comm, comm.rank() == 1 ? 0 : 4, 4, wanted);
             window.setOptions(wanted.withNonContiguous(!allAllowGaps));
@@ -155,7 +149,7 @@ class CreationTest {
     @ParameterizedTest
     @ValueSource(longs = {128, 4096, 65536, 1 << 22})
     void theAlignmentHoldsInEveryRanksMapping(long alignment) {
-        Ranks.run(3, comm -> {
+        Suite.runRanks(3, comm -> {
             Window window = Window.allocate(comm, 3, 1, WindowOptions.defaults().withAlignment(alignment));
             for (int rank = 0; rank < 3; rank++) {
                 assertThat(window.sharedQuery(rank).address() % alignment).isZero();
@@ -165,49 +159,45 @@ class CreationTest {
         });
     }
 
-    @Test
-    void hintsThatAreIgnoredDoNoHarmAndAreNotReadBack() {
-        Ranks.run(2, comm -> {
-            WindowOptions wanted = WindowOptions.defaults()
-                    .withName("grid")
-                    .withNoLocks(true)
-                    .withSameSize(true)
-                    .withSameDispUnit(true)
-                    .withRelaxedAccumulates(true);
-            Window window = Window.allocate(comm, 8, 8, wanted);
-            WindowOptions got = window.options();
-            assertThat(window.name()).isEqualTo("grid");
-            assertThat(got.noLocks()).isTrue();
-            assertThat(got.sameSize() || got.sameDispUnit() || got.relaxedAccumulates())
-                    .isFalse();
-            refused(ErrorClass.RMA_SYNC, () -> window.lock(0, SHARED), "no-locks");
-            refused(ErrorClass.RMA_SYNC, window::lockAll, "no-locks");
-            window.setOptions(WindowOptions.defaults());
-            assertThat(got.noLocks()).isTrue();
-            assertThat(window.name()).isEqualTo("grid");
-            EpochKind.SHARED_LOCK.run(window, others(comm), others(comm), target -> window.putLong(target, 0, 3));
-            assertThat(longsOf(window.local())).containsExactly(3);
-        });
+    @RankTest(ranks = 2)
+    void hintsThatAreIgnoredDoNoHarmAndAreNotReadBack(Communicator comm) {
+        WindowOptions wanted = WindowOptions.defaults()
+                .withName("grid")
+                .withNoLocks(true)
+                .withSameSize(true)
+                .withSameDispUnit(true)
+                .withRelaxedAccumulates(true);
+        Window window = Window.allocate(comm, 8, 8, wanted);
+        WindowOptions got = window.options();
+        assertThat(window.name()).isEqualTo("grid");
+        assertThat(got.noLocks()).isTrue();
+        assertThat(got.sameSize() || got.sameDispUnit() || got.relaxedAccumulates())
+                .isFalse();
+        refused(ErrorClass.RMA_SYNC, () -> window.lock(0, SHARED), "no-locks");
+        refused(ErrorClass.RMA_SYNC, window::lockAll, "no-locks");
+        window.setOptions(WindowOptions.defaults());
+        assertThat(got.noLocks()).isTrue();
+        assertThat(window.name()).isEqualTo("grid");
+        EpochKind.SHARED_LOCK.run(window, others(comm), others(comm), target -> window.putLong(target, 0, 3));
+        assertThat(longsOf(window.local())).containsExactly(3);
     }
 
-    @ParameterizedTest
-    @ValueSource(ints = {1, 3})
-    void queryingNoRankGivesTheLowestPartThatIsNotEmpty(int size) {
-        Ranks.run(size, comm -> {
-            int lowest = size / 2;
-            Window window = Window.allocateShared(comm, comm.rank() < lowest ? 0 : 1024, 1 + comm.rank());
-            assertThat(window.sharedQuery(PROC_NULL).address())
-                    .isEqualTo(window.sharedQuery(lowest).address());
-            assertThat(window.sharedQuery(PROC_NULL).byteSize()).isEqualTo(1024);
-            assertThat(window.dispUnit(PROC_NULL)).isEqualTo(1 + lowest);
-            refused(ErrorClass.RANK, () -> window.sharedQuery(size), "" + size);
-        });
+    @RankTest(ranks = {1, 3})
+    void queryingNoRankGivesTheLowestPartThatIsNotEmpty(Communicator comm) {
+        int size = comm.size();
+        int lowest = size / 2;
+        Window window = Window.allocateShared(comm, comm.rank() < lowest ? 0 : 1024, 1 + comm.rank());
+        assertThat(window.sharedQuery(PROC_NULL).address())
+                .isEqualTo(window.sharedQuery(lowest).address());
+        assertThat(window.sharedQuery(PROC_NULL).byteSize()).isEqualTo(1024);
+        assertThat(window.dispUnit(PROC_NULL)).isEqualTo(1 + lowest);
+        refused(ErrorClass.RANK, () -> window.sharedQuery(size), "" + size);
     }
 
     @ParameterizedTest
     @EnumSource(names = {"SHARED", "ALLOCATE"})
     void aPointerStoredInAWindowLeadsToTheSameMemoryInEveryRank(Flavor flavor) {
-        Ranks.run(4, comm -> {
+        Suite.runRanks(4, comm -> {
             Window window = make(comm, flavor, 16, 8);
             assertThat(window.hasSameAddress()).isTrue();
             window.local().copyFrom(longs(window.local().address() + 8, 70 + comm.rank()));
@@ -222,9 +212,8 @@ class CreationTest {
     @Test
     void aPartMayBeLargerThanFourGibibytes() throws IOException {
         long bytes = (4L << 30) + 16;
-        assumeTrue(
-                Files.getFileStore(Sandbox.directory()).getUsableSpace() > bytes + (1L << 30), "needs 5 GiB of tmpfs");
-        Ranks.run(2, comm -> {
+        assumeTrue(Files.getFileStore(Suite.directory()).getUsableSpace() > bytes + (1L << 30), "needs 5 GiB of tmpfs");
+        Suite.runRanks(2, comm -> {
             Window window = Window.allocateShared(comm, comm.rank() == 0 ? bytes : 8, 8);
             long last = bytes / 8 - 1;
             window.lockAll();
@@ -241,23 +230,21 @@ class CreationTest {
         });
     }
 
-    @Test
-    void groupsAndJobsThatCreateWindowsAtOnceDoNotCrossTalk() {
-        Ranks.run(4, comm -> {
-            int pair = comm.rank() / 2;
-            try (Communicator group = comm.split(pair, 0);
-                    Communicator job = Communicator.join(comm.jobName() + "-" + pair, comm.rank() % 2, 2)) {
-                for (Communicator half : List.of(group, job)) {
-                    Window window =
-                            Window.allocate(half, 8, 8, WindowOptions.defaults().withName("same"));
-                    window.fence();
-                    window.putLong(next(half), 0, comm.rank());
-                    window.fence();
-                    comm.barrier();
-                    assertThat(longsOf(window.local())).containsExactly(comm.rank() ^ 1);
-                    window.free();
-                }
+    @RankTest(ranks = 4)
+    void groupsAndJobsThatCreateWindowsAtOnceDoNotCrossTalk(Communicator comm) {
+        int pair = comm.rank() / 2;
+        try (Communicator group = comm.split(pair, 0);
+                Communicator job = Communicator.join(comm.jobName() + "-" + pair, comm.rank() % 2, 2)) {
+            for (Communicator half : List.of(group, job)) {
+                Window window =
+                        Window.allocate(half, 8, 8, WindowOptions.defaults().withName("same"));
+                window.fence();
+                window.putLong(next(half), 0, comm.rank());
+                window.fence();
+                comm.barrier();
+                assertThat(longsOf(window.local())).containsExactly(comm.rank() ^ 1);
+                window.free();
             }
-        });
+        }
     }
 }

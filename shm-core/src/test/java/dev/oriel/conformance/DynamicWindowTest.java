@@ -15,7 +15,7 @@ import dev.oriel.ErrorClass;
 import dev.oriel.Op;
 import dev.oriel.SharedAllocator;
 import dev.oriel.Window;
-import dev.oriel.testing.Ranks;
+import dev.oriel.testing.Suite;
 import java.io.Serializable;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -33,7 +33,7 @@ class DynamicWindowTest {
     }
 
     private static void withBlock(int ranks, long bytes, Body body) {
-        Ranks.run(ranks, comm -> {
+        Suite.runRanks(ranks, comm -> {
             Window window = Window.createDynamic(comm);
             MemorySegment block = comm.allocator().allocate(bytes);
             window.lockAll();

@@ -20,8 +20,8 @@ import dev.oriel.Group;
 import dev.oriel.Op;
 import dev.oriel.RankFailedException;
 import dev.oriel.Window;
-import dev.oriel.testing.Ranks;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.RankTest;
+import dev.oriel.testing.Suite;
 import java.util.EnumSet;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -116,31 +116,29 @@ class FenceTest {
         });
     }
 
-    @Test
-    void freeWaitsForThoseWhoStillAccessTheRank() {
-        Ranks.run(2, comm -> {
-            long[] buffer = new long[1];
-            Window window = Window.create(comm, longs(buffer), 8);
-            if (comm.rank() == 0) {
-                Background<Boolean> freeing = Background.blockedIn(window::free);
-                comm.barrier();
-                freeing.result();
-                assertThat(buffer).containsExactly(7);
-            } else {
-                comm.barrier();
-                window.lock(0, EXCLUSIVE);
-                window.putLong(0, 0, 7);
-                window.unlock(0);
-                window.free();
-            }
-        });
+    @RankTest(ranks = 2)
+    void freeWaitsForThoseWhoStillAccessTheRank(Communicator comm) {
+        long[] buffer = new long[1];
+        Window window = Window.create(comm, longs(buffer), 8);
+        if (comm.rank() == 0) {
+            Background<Boolean> freeing = Background.blockedIn(window::free);
+            comm.barrier();
+            freeing.result();
+            assertThat(buffer).containsExactly(7);
+        } else {
+            comm.barrier();
+            window.lock(0, EXCLUSIVE);
+            window.putLong(0, 0, 7);
+            window.unlock(0);
+            window.free();
+        }
     }
 
     @ParameterizedTest
     @ValueSource(ints = {65, 129})
     void manyRanksTakeEveryKindOfEpoch(int size) {
-        String job = Sandbox.newJobName();
-        Ranks.run(
+        String job = Suite.newJobName();
+        Suite.runRanks(
                 4,
                 host -> Background.onThreads(Thread.ofPlatform(), (size - host.rank() + 3) / 4, index -> {
                     try (Communicator comm = Communicator.join(job, 4 * index + host.rank(), size)) {
@@ -158,18 +156,16 @@ class FenceTest {
                 }));
     }
 
-    @Test
-    void aFenceDoesNotPassForAnotherRanksFree() {
-        Ranks.run(2, comm -> {
-            try (Window window = Window.open(comm, "kept", 8, 8)) {
-                if (comm.rank() == 0) {
-                    assertThatThrownBy(window::free).hasMessage("This rank called free, but rank 1 fence");
-                } else {
-                    window.fence();
-                    assertThatThrownBy(window::fence).isInstanceOf(RankFailedException.class);
-                }
+    @RankTest(ranks = 2)
+    void aFenceDoesNotPassForAnotherRanksFree(Communicator comm) {
+        try (Window window = Window.open(comm, "kept", 8, 8)) {
+            if (comm.rank() == 0) {
+                assertThatThrownBy(window::free).hasMessage("This rank called free, but rank 1 fence");
+            } else {
+                window.fence();
+                assertThatThrownBy(window::fence).isInstanceOf(RankFailedException.class);
             }
-            comm.barrier();
-        });
+        }
+        comm.barrier();
     }
 }

@@ -10,7 +10,7 @@ import dev.oriel.Group;
 import dev.oriel.RmaException;
 import dev.oriel.Window;
 import dev.oriel.internal.job.JobFolder;
-import dev.oriel.testing.Ranks;
+import dev.oriel.testing.Suite;
 import java.io.IOException;
 import java.io.Serializable;
 import java.lang.foreign.MemorySegment;
@@ -34,7 +34,7 @@ final class Fixtures {
 
     /** Runs the body on an allocated window of longs. Freeing it afterwards also shows that no epoch is left open. */
     static void inWindow(int ranks, long longsPerRank, WindowBody body) {
-        Ranks.run(ranks, comm -> {
+        Suite.runRanks(ranks, comm -> {
             Window window = Window.allocate(comm, longsPerRank * Long.BYTES, Long.BYTES);
             body.run(comm, window);
             window.free();

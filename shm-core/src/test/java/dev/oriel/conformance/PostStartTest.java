@@ -17,7 +17,7 @@ import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
 import dev.oriel.Group;
 import dev.oriel.Window;
-import dev.oriel.testing.Ranks;
+import dev.oriel.junit.RankTest;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -119,18 +119,16 @@ class PostStartTest {
         });
     }
 
-    @Test
-    void groupsHoldRanksOfTheWindowsCommunicator() {
-        Ranks.run(3, comm -> {
-            Communicator reversed = comm.split(0, -comm.rank());
-            Window window = Window.allocate(reversed, 8, 8);
-            refused(ErrorClass.RANK, () -> window.post(Group.of(0, 3)), "3", "2");
-            refused(ErrorClass.RANK, () -> window.start(Group.of(3)), "3", "2");
-            EpochKind.PSCW.run(window, Group.of(previous(reversed)), Group.of(next(reversed)), target -> {
-                window.putLong(target, 0, comm.rank());
-            });
-            assertThat(longsOf(window.local())).containsExactly(next(comm));
+    @RankTest(ranks = 3)
+    void groupsHoldRanksOfTheWindowsCommunicator(Communicator comm) {
+        Communicator reversed = comm.split(0, -comm.rank());
+        Window window = Window.allocate(reversed, 8, 8);
+        refused(ErrorClass.RANK, () -> window.post(Group.of(0, 3)), "3", "2");
+        refused(ErrorClass.RANK, () -> window.start(Group.of(3)), "3", "2");
+        EpochKind.PSCW.run(window, Group.of(previous(reversed)), Group.of(next(reversed)), target -> {
+            window.putLong(target, 0, comm.rank());
         });
+        assertThat(longsOf(window.local())).containsExactly(next(comm));
     }
 
     @Test
@@ -150,19 +148,17 @@ class PostStartTest {
         });
     }
 
-    @Test
-    void anOriginThatClosesEndsTheExposureWithAnError() {
-        Ranks.run(2, comm -> {
-            Window window = Window.allocate(comm, 8, 8);
-            inTurn(comm, 1, window::close);
-            inTurn(comm, 0, () -> {
-                window.post(Group.of(1));
-                refused(ErrorClass.PROC_FAILED, window::test, "1");
-                window.post(Group.of(1));
-                refused(ErrorClass.PROC_FAILED, window::await, "1");
-                window.lockAll();
-                assertThat(window.getLong(1, 0)).isZero();
-            });
+    @RankTest(ranks = 2)
+    void anOriginThatClosesEndsTheExposureWithAnError(Communicator comm) {
+        Window window = Window.allocate(comm, 8, 8);
+        inTurn(comm, 1, window::close);
+        inTurn(comm, 0, () -> {
+            window.post(Group.of(1));
+            refused(ErrorClass.PROC_FAILED, window::test, "1");
+            window.post(Group.of(1));
+            refused(ErrorClass.PROC_FAILED, window::await, "1");
+            window.lockAll();
+            assertThat(window.getLong(1, 0)).isZero();
         });
     }
 }

@@ -12,13 +12,14 @@ import static dev.oriel.conformance.Fixtures.next;
 import static dev.oriel.conformance.Fixtures.refused;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.oriel.Communicator;
 import dev.oriel.Datatype;
 import dev.oriel.ErrorClass;
 import dev.oriel.Group;
 import dev.oriel.Op;
 import dev.oriel.Request;
 import dev.oriel.Window;
-import dev.oriel.testing.Ranks;
+import dev.oriel.junit.RankTest;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -27,32 +28,30 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class PutGetTest {
-    @Test
-    void everyPrimitiveTravelsAtAnyAlignment() {
-        Ranks.run(2, comm -> {
-            Window window = Window.allocate(comm, 31, 1);
-            int peer = next(comm);
-            window.fence();
-            window.putBoolean(peer, 0, true);
-            window.putLong(peer, 1, Long.MIN_VALUE + 1);
-            window.putDouble(peer, 9, -0.1);
-            window.putInt(peer, 17, -7);
-            window.putFloat(peer, 21, 1.5f);
-            window.putShort(peer, 25, (short) -300);
-            window.putChar(peer, 27, 'é');
-            window.putByte(peer, 29, (byte) -2);
-            window.fence();
-            int own = comm.rank();
-            assertThat(window.getBoolean(own, 0)).isTrue();
-            assertThat(window.getLong(own, 1)).isEqualTo(Long.MIN_VALUE + 1);
-            assertThat(window.getDouble(own, 9)).isEqualTo(-0.1);
-            assertThat(window.getInt(own, 17)).isEqualTo(-7);
-            assertThat(window.getFloat(own, 21)).isEqualTo(1.5f);
-            assertThat(window.getShort(own, 25)).isEqualTo((short) -300);
-            assertThat(window.getChar(own, 27)).isEqualTo('é');
-            assertThat(window.getByte(own, 29)).isEqualTo((byte) -2);
-            assertThat(window.getBoolean(own, 30)).isFalse();
-        });
+    @RankTest(ranks = 2)
+    void everyPrimitiveTravelsAtAnyAlignment(Communicator comm) {
+        Window window = Window.allocate(comm, 31, 1);
+        int peer = next(comm);
+        window.fence();
+        window.putBoolean(peer, 0, true);
+        window.putLong(peer, 1, Long.MIN_VALUE + 1);
+        window.putDouble(peer, 9, -0.1);
+        window.putInt(peer, 17, -7);
+        window.putFloat(peer, 21, 1.5f);
+        window.putShort(peer, 25, (short) -300);
+        window.putChar(peer, 27, 'é');
+        window.putByte(peer, 29, (byte) -2);
+        window.fence();
+        int own = comm.rank();
+        assertThat(window.getBoolean(own, 0)).isTrue();
+        assertThat(window.getLong(own, 1)).isEqualTo(Long.MIN_VALUE + 1);
+        assertThat(window.getDouble(own, 9)).isEqualTo(-0.1);
+        assertThat(window.getInt(own, 17)).isEqualTo(-7);
+        assertThat(window.getFloat(own, 21)).isEqualTo(1.5f);
+        assertThat(window.getShort(own, 25)).isEqualTo((short) -300);
+        assertThat(window.getChar(own, 27)).isEqualTo('é');
+        assertThat(window.getByte(own, 29)).isEqualTo((byte) -2);
+        assertThat(window.getBoolean(own, 30)).isFalse();
     }
 
     @Test

@@ -19,8 +19,8 @@ import dev.oriel.ErrorClass;
 import dev.oriel.Group;
 import dev.oriel.Op;
 import dev.oriel.Window;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -65,10 +65,10 @@ class ResourcesTest {
     @ParameterizedTest
     @CsvSource({"SHARED, 10000", "IN_PLACE, 1000", "SEPARATE, 1000", "DYNAMIC, 1000", "NAMED, 1000"})
     void roundsOfCreateAndFreeLeaveMappingsDescriptorsAndFilesAsTheyWere(Exposure.Kind kind, int rounds) {
-        String job = Sandbox.newJobName();
+        String job = Suite.newJobName();
         // Fresh JVMs: in pooled ones, blank ranges would fall into the gaps that other tests have left, and not merge.
-        try (Peer first = Peer.start();
-                Peer second = Peer.start()) {
+        try (Peer first = Suite.startPeer();
+                Peer second = Suite.startPeer()) {
             CompletableFuture.allOf(
                             first.submitAction(() -> createAndFree(job, 0, kind, rounds)),
                             second.submitAction(() -> createAndFree(job, 1, kind, rounds)))
@@ -106,8 +106,8 @@ class ResourcesTest {
 
     @Test
     void runningOutOfDescriptorsIsAnErrorThatSparesOlderWindows() {
-        String job = Sandbox.newJobName();
-        try (Peer peer = Peer.builder()
+        String job = Suite.newJobName();
+        try (Peer peer = Suite.peer()
                 .prefix("sh", "-c", "ulimit -n 128 && exec \"$@\"", "sh")
                 .start()) {
             peer.run(() -> {
@@ -146,8 +146,8 @@ class ResourcesTest {
 
     @Test
     void warmOperationsAndEpochsAllocateNothing() {
-        String job = Sandbox.newJobName();
-        try (Peer peer = Peer.builder().jvmOptions("-XX:TieredStopAtLevel=4").start()) {
+        String job = Suite.newJobName();
+        try (Peer peer = Suite.peer().jvmOptions("-XX:TieredStopAtLevel=4").start()) {
             peer.run(() -> {
                 try (Communicator comm = Communicator.join(job, 0, 1)) {
                     for (Exposure.Kind kind : Exposure.Kind.values()) {

@@ -9,11 +9,13 @@ import static dev.oriel.conformance.Fixtures.next;
 import static dev.oriel.conformance.Fixtures.refused;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.oriel.Communicator;
 import dev.oriel.Comparison;
 import dev.oriel.ErrorClass;
 import dev.oriel.Op;
 import dev.oriel.Window;
-import dev.oriel.testing.Ranks;
+import dev.oriel.junit.RankTest;
+import dev.oriel.testing.Suite;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -39,7 +41,7 @@ class SignalTest {
     @ParameterizedTest
     @EnumSource
     void signalsFromAllRanksAddUpInEveryKindOfWindow(Exposure.Kind kind) {
-        Ranks.run(4, comm -> {
+        Suite.runRanks(4, comm -> {
             Exposure exposure = Exposure.of(comm, kind, 40);
             Window window = exposure.window();
             long word = exposure.disp(0, 32);
@@ -68,17 +70,15 @@ class SignalTest {
         });
     }
 
-    @Test
-    void aSourceThatHasGoneEndsTheWaitUnlessItSignalledFirst() {
-        Ranks.run(2, comm -> {
-            Window window = Window.allocate(comm, 8, 8);
-            if (comm.rank() == 1) {
-                window.signal(0, 0, 1, Op.SUM);
-                return;
-            }
-            refused(ErrorClass.PROC_FAILED, () -> window.awaitSignal(0, 0, Comparison.EQ, 2, 1), "rank 1");
-            assertThat(window.awaitSignal(0, 0, Comparison.EQ, 1, 1)).isEqualTo(1);
-        });
+    @RankTest(ranks = 2)
+    void aSourceThatHasGoneEndsTheWaitUnlessItSignalledFirst(Communicator comm) {
+        Window window = Window.allocate(comm, 8, 8);
+        if (comm.rank() == 1) {
+            window.signal(0, 0, 1, Op.SUM);
+            return;
+        }
+        refused(ErrorClass.PROC_FAILED, () -> window.awaitSignal(0, 0, Comparison.EQ, 2, 1), "rank 1");
+        assertThat(window.awaitSignal(0, 0, Comparison.EQ, 1, 1)).isEqualTo(1);
     }
 
     @Test

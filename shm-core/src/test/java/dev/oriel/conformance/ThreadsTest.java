@@ -22,7 +22,8 @@ import dev.oriel.ErrorClass;
 import dev.oriel.Group;
 import dev.oriel.Op;
 import dev.oriel.Window;
-import dev.oriel.testing.Ranks;
+import dev.oriel.junit.RankTest;
+import dev.oriel.testing.Suite;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -77,7 +78,7 @@ class ThreadsTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void differentWindowsAreFencedAtTheSameTime(boolean virtual) {
-        Ranks.run(2, comm -> {
+        Suite.runRanks(2, comm -> {
             List<Window> windows =
                     Stream.generate(() -> Window.allocate(comm, 8, 8)).limit(3).toList();
             Background.onThreads(threads(virtual), 3, index -> {
@@ -153,41 +154,37 @@ class ThreadsTest {
         });
     }
 
-    @Test
-    void anInterruptedCollectiveCallCannotBeRepeatedWithOtherArguments() {
-        Ranks.run(2, comm -> {
-            Communicator twin = comm.duplicate();
-            inTurn(comm, 0, () -> {
-                interrupt(false, () -> twin.allReduceLong(1, Op.SUM));
-                refused(ErrorClass.NOT_SAME, twin::barrier, "allReduceLong");
-                refused(ErrorClass.NOT_SAME, () -> twin.allReduceLong(100, Op.SUM), "allReduceLong");
-            });
-            assertThat(twin.allReduceLong(1, Op.SUM)).isEqualTo(2);
-            MemorySegment sum = longs(1);
-            inTurn(comm, 0, () -> {
-                interrupt(false, () -> twin.allReduce(sum, sum, Datatype.LONG, Op.SUM));
-                refused(ErrorClass.NOT_SAME, () -> twin.allReduce(longs(100), sum, Datatype.LONG, Op.SUM), "allReduce");
-            });
-            twin.allReduce(sum, sum, Datatype.LONG, Op.SUM);
-            assertThat(longsOf(sum)).containsExactly(2);
+    @RankTest(ranks = 2)
+    void anInterruptedCollectiveCallCannotBeRepeatedWithOtherArguments(Communicator comm) {
+        Communicator twin = comm.duplicate();
+        inTurn(comm, 0, () -> {
+            interrupt(false, () -> twin.allReduceLong(1, Op.SUM));
+            refused(ErrorClass.NOT_SAME, twin::barrier, "allReduceLong");
+            refused(ErrorClass.NOT_SAME, () -> twin.allReduceLong(100, Op.SUM), "allReduceLong");
         });
+        assertThat(twin.allReduceLong(1, Op.SUM)).isEqualTo(2);
+        MemorySegment sum = longs(1);
+        inTurn(comm, 0, () -> {
+            interrupt(false, () -> twin.allReduce(sum, sum, Datatype.LONG, Op.SUM));
+            refused(ErrorClass.NOT_SAME, () -> twin.allReduce(longs(100), sum, Datatype.LONG, Op.SUM), "allReduce");
+        });
+        twin.allReduce(sum, sum, Datatype.LONG, Op.SUM);
+        assertThat(longsOf(sum)).containsExactly(2);
     }
 
-    @Test
-    void anInterruptedCreationExposesTheMemoryOfTheCallThatFinishesIt() {
-        Ranks.run(2, comm -> {
-            Communicator twin = comm.duplicate();
-            inTurn(comm, 0, () -> interrupt(false, () -> Window.create(twin, longs(1), 8)));
-            Window window = Window.create(twin, filled(1 << 17, 5), 8);
-            assertThat(window.getLongAcquire(next(comm), (1 << 17) - 1)).isEqualTo(5);
-            window.free();
-        });
+    @RankTest(ranks = 2)
+    void anInterruptedCreationExposesTheMemoryOfTheCallThatFinishesIt(Communicator comm) {
+        Communicator twin = comm.duplicate();
+        inTurn(comm, 0, () -> interrupt(false, () -> Window.create(twin, longs(1), 8)));
+        Window window = Window.create(twin, filled(1 << 17, 5), 8);
+        assertThat(window.getLongAcquire(next(comm), (1 << 17) - 1)).isEqualTo(5);
+        window.free();
     }
 
     @ParameterizedTest
     @EnumSource
     void closingUnderRunningAndBlockedThreadsGivesOnlyExceptions(Exposure.Kind kind) {
-        Ranks.run(2, comm -> {
+        Suite.runRanks(2, comm -> {
             Exposure exposure = Exposure.of(comm, kind, 1 << 16);
             Window window = exposure.window();
             inTurn(comm, 1, () -> window.lock(0, EXCLUSIVE));
@@ -222,14 +219,12 @@ class ThreadsTest {
         workers.forEach(worker -> refused(ErrorClass.WIN, worker::result));
     }
 
-    @Test
-    void aSavedViewThrowsOnceTheJobIsLeft() {
-        Ranks.run(1, comm -> {
-            MemorySegment view = Window.allocate(comm, 8, 8).local();
-            comm.close();
-            assertThatIllegalStateException().isThrownBy(() -> view.get(JAVA_LONG, 0));
-            refused(ErrorClass.COMM, comm::barrier, "closed");
-            refused(ErrorClass.COMM, () -> Window.createDynamic(comm), "closed");
-        });
+    @RankTest(ranks = 1)
+    void aSavedViewThrowsOnceTheJobIsLeft(Communicator comm) {
+        MemorySegment view = Window.allocate(comm, 8, 8).local();
+        comm.close();
+        assertThatIllegalStateException().isThrownBy(() -> view.get(JAVA_LONG, 0));
+        refused(ErrorClass.COMM, comm::barrier, "closed");
+        refused(ErrorClass.COMM, () -> Window.createDynamic(comm), "closed");
     }
 }

@@ -19,7 +19,7 @@ import dev.oriel.Group;
 import dev.oriel.MemoryModel;
 import dev.oriel.Op;
 import dev.oriel.Window;
-import dev.oriel.testing.Ranks;
+import dev.oriel.testing.Suite;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.List;
@@ -34,7 +34,7 @@ class WindowKindsTest {
     @EnumSource
     void dataGoesRoundARingOfAnySizeUnderEveryEpoch(Exposure.Kind kind) {
         for (int size : new int[] {1, 2, 3, 8}) {
-            Ranks.run(size, comm -> {
+            Suite.runRanks(size, comm -> {
                 Exposure exposure = Exposure.of(comm, kind, 24);
                 for (EpochKind epoch : EpochKind.values()) {
                     passRound(comm, exposure, epoch);
@@ -63,7 +63,7 @@ class WindowKindsTest {
     @ParameterizedTest
     @EnumSource
     void anAccessMayEndOnTheLastByteAndNoFurther(Exposure.Kind kind) {
-        Ranks.run(2, comm -> {
+        Suite.runRanks(2, comm -> {
             Exposure exposure = Exposure.of(comm, kind, 16);
             Window window = exposure.window();
             EpochKind.FENCE.run(window, others(comm), others(comm), target -> {
@@ -80,7 +80,7 @@ class WindowKindsTest {
     @ParameterizedTest
     @EnumSource
     void freeingLeavesNoFileAndNoUsableWindow(Exposure.Kind kind) {
-        Ranks.run(2, comm -> {
+        Suite.runRanks(2, comm -> {
             comm.allocator().free(comm.allocator().allocate(8));
             List<Path> before = jobFiles(comm);
             Exposure exposure = Exposure.of(comm, kind, 8);
@@ -106,7 +106,7 @@ class WindowKindsTest {
     @ParameterizedTest
     @CsvSource({"SHARED, SHARED", "ALLOCATED, ALLOCATE", "NAMED, NAMED", "IN_PLACE, CREATE", "DYNAMIC, DYNAMIC"})
     void attributesDescribeTheWindow(Exposure.Kind kind, Flavor flavor) {
-        Ranks.run(3, comm -> {
+        Suite.runRanks(3, comm -> {
             Exposure exposure = Exposure.of(comm, kind, 40);
             Window window = exposure.window();
             assertThat(window.flavor()).isEqualTo(flavor);
@@ -127,7 +127,7 @@ class WindowKindsTest {
     @ParameterizedTest
     @EnumSource
     void closingReleasesThoseWhoWaitForTheRank(Exposure.Kind kind) {
-        Ranks.run(2, comm -> {
+        Suite.runRanks(2, comm -> {
             Exposure exposure = Exposure.of(comm, kind, 8);
             Window window = exposure.window();
             if (comm.rank() == 0) {

@@ -9,10 +9,10 @@ import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
 import dev.oriel.Window;
 import dev.oriel.internal.job.JobFolder;
+import dev.oriel.junit.Peer;
 import dev.oriel.launch.Launcher;
 import dev.oriel.launch.RunningJob;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.testing.Suite;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
@@ -44,18 +44,18 @@ class WorldTest {
     @Test
     void everyCallMeansTheSameJobAndAForgottenWindowDoesNotHoldUpItsEnd() {
         try (RunningJob job = Launcher.of(Forgetful.class.getName())
-                .environment("ORIEL_DIR", Sandbox.directory().toString())
+                .environment("ORIEL_DIR", Suite.directory().toString())
                 .timeout(Duration.ofSeconds(60), _ -> {})
                 .start(2)) {
             assertThat(job.await()).isZero();
-            assertThat(JobFolder.of(Sandbox.directory(), job.name()).jobFile().getParent())
+            assertThat(JobFolder.of(Suite.directory(), job.name()).jobFile().getParent())
                     .doesNotExist();
         }
     }
 
     @Test
     void aloneItIsAJobOfOneThatCanBeLeftAndEnteredAgain() {
-        try (Peer peer = Peer.start()) {
+        try (Peer peer = Suite.startPeer()) {
             peer.run(() -> {
                 for (int round = 0; round < 2; round++) {
                     Communicator world = Communicator.world();

@@ -10,7 +10,8 @@ import dev.oriel.array.Shape;
 import dev.oriel.array.ShapedArray;
 import dev.oriel.halo.Grid;
 import dev.oriel.halo.Halo;
-import dev.oriel.testing.Peer;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.concurrent.Future;
@@ -43,7 +44,7 @@ class CheckpointDeathTest extends Scene {
         String name = job;
         File file = directory.resolve("u.npy").toFile();
         int starter = round % 2 == 1 ? victim : 1 - victim;
-        Peer peer = own(Peer.start());
+        Peer peer = own(Suite.startPeer());
         Future<?> _ = peer.submitAction(() -> new Writer(cues, victim, starter, (round + 1) / 2).run(name, file));
         Future<?> survivor = begin(() -> new Writer(cues, 1 - victim, starter, Integer.MAX_VALUE).run(name, file));
         await(new File(cues, "stopped")::exists);

@@ -20,8 +20,7 @@ import dev.oriel.internal.memory.Lifetime.Guard;
 import dev.oriel.internal.wait.WaitKind;
 import dev.oriel.internal.window.ActiveTarget;
 import dev.oriel.internal.window.ApiAccess;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.testing.Suite;
 import java.io.InputStream;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.WeakReference;
@@ -206,7 +205,7 @@ class ClosingTest extends Scene {
     @Test
     void onceAllIsClosedOrielCanBeUnloaded() {
         String name = job;
-        own(Peer.start()).run(() -> {
+        own(Suite.startPeer()).run(() -> {
             Set<Thread> before = Thread.getAllStackTraces().keySet();
             WeakReference<ClassLoader> loader = runInALoaderOfItsOwn(name);
             assertThat(Thread.getAllStackTraces().keySet())
@@ -281,7 +280,7 @@ class ClosingTest extends Scene {
     @Test
     void aRankThatLeavesDuringALongCollectiveCallIsBlamedAndNotItsBuffer() throws Exception {
         for (int round = 0; round < 30; round++) {
-            String name = Sandbox.newJobName();
+            String name = Suite.newJobName();
             CountDownLatch running = new CountDownLatch(10);
             CompletableFuture<Communicator> leaver = new CompletableFuture<>();
             List<Future<?>> ranks = new ArrayList<>();

@@ -21,7 +21,8 @@ import dev.oriel.internal.job.JobLayout;
 import dev.oriel.internal.sys.Futex;
 import dev.oriel.internal.sys.Memory;
 import dev.oriel.internal.wait.WaitKind;
-import dev.oriel.testing.Peer;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
@@ -70,7 +71,7 @@ class DetectionTest extends Scene {
         List<String> names = IntStream.range(0, policies.size() * WAITS.size())
                 .mapToObj(i -> job + "-" + i)
                 .toList();
-        Peer victim = own(Peer.start());
+        Peer victim = own(Suite.startPeer());
         victim.run(() -> {
             for (String name : names) {
                 openData(Peer.keep(name, Communicator.open(name, 1, 2))).lock(1, EXCLUSIVE);
@@ -196,7 +197,7 @@ class DetectionTest extends Scene {
     @Test
     void aZombieIsDead() throws IOException {
         Window window = local(0, 2);
-        Peer victim = remote(Peer.builder().prefix("sh", "-c", "\"$@\" & exec sleep 600", "sh"), 1, 2);
+        Peer victim = remote(Suite.peer().prefix("sh", "-c", "\"$@\" & exec sleep 600", "sh"), 1, 2);
         victim.run(() -> data().lock(0, EXCLUSIVE));
         long pid = victim.pid();
         ProcessHandle.of(pid).orElseThrow().destroyForcibly();
@@ -211,7 +212,7 @@ class DetectionTest extends Scene {
 
     @Test
     void processesWithOnePidInDifferentNamespacesAreToldApart() throws Exception {
-        Peer.Builder isolated = Peer.builder().ownPidNamespace();
+        Peer.Builder isolated = Suite.peerInOwnPidNamespace();
         Peer survivor = remote(isolated, 0, 2);
         Peer victim = remote(isolated, 1, 2);
         victim.run(() -> data().lock(0, EXCLUSIVE));
@@ -247,7 +248,7 @@ class DetectionTest extends Scene {
     @Test
     void aRankWhoseHeapWasFullIsAliveUntilItDiesAndThenDead() {
         Window window = local(0, 3);
-        Peer victim = remote(Peer.builder().jvmOptions("-Xmx32m"), 1, 3);
+        Peer victim = remote(Suite.peer().jvmOptions("-Xmx32m"), 1, 3);
         Future<?> starving = victim.submitAction(() -> {
             Window own = data();
             own.putLongRelease(0, 0, own.getLongAcquire(0, 1));

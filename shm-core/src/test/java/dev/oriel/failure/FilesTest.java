@@ -15,8 +15,8 @@ import dev.oriel.internal.job.JobFolder;
 import dev.oriel.internal.job.JobLayout;
 import dev.oriel.internal.memory.FileFormat;
 import dev.oriel.internal.sys.Memory;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -51,9 +51,9 @@ class FilesTest extends Scene {
     @ParameterizedTest
     @ValueSource(strings = {"000", "077"})
     void filesAreOwnerOnlyWhateverTheUmask(String umask) throws IOException {
-        Path base = Sandbox.directory().resolve(job);
+        Path base = Suite.directory().resolve(job);
         Peer peer = remote(
-                Peer.builder()
+                Suite.peer()
                         .prefix("sh", "-c", "umask $0 && exec \"$@\"", umask)
                         .environment("ORIEL_DIR", base.toString()),
                 0,
@@ -164,7 +164,7 @@ class FilesTest extends Scene {
     @Test
     void aKillAtAnyStepOfCreatingOrRemovingBlocksNoLaterStart() throws InterruptedException {
         List<String> names = IntStream.range(0, 24).mapToObj(i -> job + "-" + i).toList();
-        Peer victim = own(Peer.start());
+        Peer victim = own(Suite.startPeer());
         victim.run(() -> {
             CountDownLatch cycles = new CountDownLatch(10 * names.size());
             for (String name : names) {

@@ -9,8 +9,8 @@ import dev.oriel.Op;
 import dev.oriel.Window;
 import dev.oriel.internal.job.JobFolder;
 import dev.oriel.internal.wait.WaitKind;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Ranks;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -57,7 +57,7 @@ class JoinTest extends Scene {
     @Test
     void anExitWithoutCloseRemovesTheFilesThoughAWindowWasNeverFreed() throws Exception {
         String name = job;
-        List<Peer> peers = List.of(own(Peer.start()), own(Peer.start()));
+        List<Peer> peers = List.of(own(Suite.startPeer()), own(Suite.startPeer()));
         for (int rank = 0; rank < 2; rank++) {
             int own = rank;
             peers.get(rank).submitAction(() -> {
@@ -135,7 +135,7 @@ class JoinTest extends Scene {
     @Test
     void aDeathDuringTheJoinFailsItAndBlocksNoLaterOne() {
         String name = job;
-        Peer victim = own(Peer.start());
+        Peer victim = own(Suite.startPeer());
         victim.submitAction(() -> {
             supply(() -> Communicator.join(name + "-kept", 0, 3, persistent()));
             Communicator.join(name, 0, 3);
@@ -153,7 +153,7 @@ class JoinTest extends Scene {
     @Test
     void aKilledJobIsReplacedAtOnceEvenIfSomeOfItsFilesAreGone() throws IOException {
         List<String> names = List.of(job, job + "-no-job-file", job + "-no-window");
-        Peer victim = own(Peer.start());
+        Peer victim = own(Suite.startPeer());
         victim.run(() -> names.forEach(name -> write(openData(Communicator.open(name, 1, 2)), 0, 0, 7)));
         Files.delete(JobFolder.of(folder.base(), names.get(1)).jobFile());
         Files.delete(JobFolder.of(folder.base(), names.get(2)).file(JobFolder.NAMED_WINDOW, "data"));
@@ -172,7 +172,7 @@ class JoinTest extends Scene {
     void aLaunchRemovesDeadJobsAndNoOthers(@TempDir Path base) {
         JobOptions options = JobOptions.defaults().withDirectory(base);
         own(Communicator.open("live", 0, 2, options));
-        Peer.Builder launched = Peer.builder().environment("ORIEL_DIR", base.toString());
+        Peer.Builder launched = Suite.peer().environment("ORIEL_DIR", base.toString());
         Peer victim = own(launched.start());
         victim.run(() -> {
             openData(Communicator.open("dead", 0, 2));
@@ -195,7 +195,7 @@ class JoinTest extends Scene {
         String name = job;
         int rounds = Integer.getInteger("race.rounds", 30);
         try {
-            Ranks.run(8, starter -> {
+            Suite.runRanks(8, starter -> {
                 for (int round = 0; round < rounds; round++) {
                     starter.barrier();
                     try (Communicator comm = round % 2 == 0

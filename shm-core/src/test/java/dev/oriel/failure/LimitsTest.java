@@ -10,8 +10,8 @@ import dev.oriel.Window;
 import dev.oriel.WindowOptions;
 import dev.oriel.internal.memory.Lifetime;
 import dev.oriel.internal.memory.SharedFile;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 class LimitsTest extends Scene {
     @Test
     void closedWindowsGiveTheirAddressSpaceBackThoughTheProgramKeepsThem() {
-        Peer.Builder limited = Peer.builder()
+        Peer.Builder limited = Suite.peer()
                 .prefix("sh", "-c", "ulimit -v 3000000 && exec \"$@\"", "sh")
                 .environment("MALLOC_ARENA_MAX", "2")
                 .jvmOptions("-Xmx128m", "-XX:CompressedClassSpaceSize=64m");
@@ -56,8 +56,8 @@ class LimitsTest extends Scene {
         long limit = Long.parseLong(
                 Files.readAllLines(Path.of("/proc/sys/vm/max_map_count")).getFirst());
         assumeTrue(limit < 300_000, "would take too long with vm.max_map_count " + limit);
-        String path = Sandbox.directory().resolve(job).toString();
-        own(Peer.start()).run(() -> {
+        String path = Suite.directory().resolve(job).toString();
+        own(Suite.startPeer()).run(() -> {
             try (SharedFile file = SharedFile.create(Path.of(path))) {
                 file.delete();
                 Lifetime live = Lifetime.root(ErrorClass.WIN, "test");

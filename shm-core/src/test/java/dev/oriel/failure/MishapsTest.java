@@ -16,7 +16,7 @@ import dev.oriel.Window;
 import dev.oriel.internal.job.Job;
 import dev.oriel.internal.job.JobFolder;
 import dev.oriel.internal.wait.WaitKind;
-import dev.oriel.testing.Peer;
+import dev.oriel.junit.Peer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;

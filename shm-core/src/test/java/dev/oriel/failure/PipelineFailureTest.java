@@ -18,7 +18,8 @@ import dev.oriel.internal.alloc.Staging;
 import dev.oriel.internal.memory.Lifetime;
 import dev.oriel.internal.sys.Memory;
 import dev.oriel.internal.wait.WaitKind;
-import dev.oriel.testing.Peer;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -142,7 +143,7 @@ class PipelineFailureTest extends Scene {
     @ValueSource(booleans = {false, true})
     void aKillInAStreamOfCallsIsBlamedAndNeverGivesWrongSums(boolean shareable) throws Exception {
         String name = job;
-        Peer victim = own(Peer.start());
+        Peer victim = own(Suite.startPeer());
         Future<?> _ = victim.submitAction(() -> reduceForEver(name, 0, shareable, new Semaphore(0)));
         Semaphore calls = new Semaphore(0);
         List<Future<?>> survivors = List.of(

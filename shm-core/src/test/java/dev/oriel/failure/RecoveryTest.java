@@ -14,8 +14,8 @@ import dev.oriel.internal.sync.AtomicGate;
 import dev.oriel.internal.sys.Memory;
 import dev.oriel.internal.wait.WaitKind;
 import dev.oriel.internal.window.ApiAccess;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Ranks;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Arrays;
@@ -117,7 +117,7 @@ class RecoveryTest extends Scene {
     @ParameterizedTest
     @CsvSource({"SHARED, EXCLUSIVE", "EXCLUSIVE, SHARED", "EXCLUSIVE, EXCLUSIVE"})
     void aCrowdDoesNotStarveALoner(LockType crowd, LockType loner) {
-        Ranks.run(4, comm -> {
+        Suite.runRanks(4, comm -> {
             try (Window window = Window.allocate(comm, 16, 8)) {
                 if (comm.rank() == 0) {
                     for (int i = 0; i < 10; i++) {
@@ -227,7 +227,7 @@ class RecoveryTest extends Scene {
     /** The store stands for a put whose origin died before it could mark the block. */
     @Test
     void whatAnotherRankRecoversReachesTheOwnersBuffer() {
-        Ranks.run(2, comm -> {
+        Suite.runRanks(2, comm -> {
             long[] buffer = new long[1];
             Window window = Window.create(comm, MemorySegment.ofArray(buffer), 8);
             window.sync();

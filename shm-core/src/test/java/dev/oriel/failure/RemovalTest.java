@@ -15,7 +15,7 @@ import dev.oriel.internal.job.JobFolder;
 import dev.oriel.internal.job.JobLayout;
 import dev.oriel.internal.job.NameTable;
 import dev.oriel.internal.sys.Memory;
-import dev.oriel.testing.Peer;
+import dev.oriel.junit.Peer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;

@@ -14,9 +14,10 @@ import dev.oriel.WindowOptions;
 import dev.oriel.internal.job.JobFolder;
 import dev.oriel.internal.job.Membership;
 import dev.oriel.internal.wait.WaitKind;
+import dev.oriel.junit.Peer;
 import dev.oriel.launch.Launcher;
 import dev.oriel.launch.RunningJob;
-import dev.oriel.testing.Peer;
+import dev.oriel.testing.Suite;
 import java.io.ByteArrayOutputStream;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -89,7 +90,7 @@ class RepairTest extends Scene {
     @ValueSource(booleans = {false, true})
     void aShrinkThatOneRankCannotEnterFailsOnAllAndCanBeRepeated(boolean thenDies) throws Exception {
         Communicator comm = local(0, 2).communicator();
-        Peer peer = remote(Peer.builder().prefix("sh", "-c", "ulimit -n 128 && exec \"$@\"", "sh"), 1, 2);
+        Peer peer = remote(Suite.peer().prefix("sh", "-c", "ulimit -n 128 && exec \"$@\"", "sh"), 1, 2);
         // Classes in a folder cannot be loaded without a descriptor.
         Future<?> warming = peer.submitAction(() -> {
             Class.forName("dev.oriel.internal.sys.Errno");

@@ -21,7 +21,7 @@ import dev.oriel.internal.job.JobFolder;
 import dev.oriel.internal.sync.ControlLayout;
 import dev.oriel.internal.sys.Memory;
 import dev.oriel.internal.wait.WaitKind;
-import dev.oriel.testing.Peer;
+import dev.oriel.junit.Peer;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;

@@ -20,8 +20,8 @@ import dev.oriel.internal.sys.Descriptor;
 import dev.oriel.internal.wait.WaitKind;
 import dev.oriel.internal.wait.WaitRecord;
 import dev.oriel.internal.window.ApiAccess;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.util.Deque;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentLinkedDeque;
@@ -40,8 +40,8 @@ import org.junit.jupiter.api.Timeout;
 abstract class Scene {
     static final long PART_BYTES = 8192;
 
-    final String job = Sandbox.newJobName();
-    final JobFolder folder = JobFolder.of(Sandbox.directory(), job);
+    final String job = Suite.newJobName();
+    final JobFolder folder = JobFolder.of(Suite.directory(), job);
     private final Deque<AutoCloseable> props = new ConcurrentLinkedDeque<>();
 
     @AfterEach
@@ -72,7 +72,7 @@ abstract class Scene {
 
     /** Enters the job in a new JVM, whose tasks find the window in {@link #data}. */
     Peer remote(int rank, int size) {
-        return remote(Peer.builder(), rank, size);
+        return remote(Suite.peer(), rank, size);
     }
 
     Peer remote(Peer.Builder builder, int rank, int size) {

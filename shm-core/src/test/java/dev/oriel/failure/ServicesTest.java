@@ -14,7 +14,7 @@ import dev.oriel.Window;
 import dev.oriel.WindowOptions;
 import dev.oriel.internal.job.JobFolder;
 import dev.oriel.internal.memory.Lifetime;
-import dev.oriel.testing.Peer;
+import dev.oriel.junit.Peer;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;

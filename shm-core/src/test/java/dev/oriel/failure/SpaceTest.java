@@ -12,7 +12,8 @@ import dev.oriel.Op;
 import dev.oriel.RmaException;
 import dev.oriel.Window;
 import dev.oriel.internal.job.JobFolder;
-import dev.oriel.testing.Peer;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
@@ -32,8 +33,7 @@ class SpaceTest extends Scene {
     private Path mountPoint;
 
     private Peer confined() throws IOException, InterruptedException {
-        return own(
-                Peer.builder().ownFileSystem(mountPoint, "-t tmpfs -o size=64m").start());
+        return own(Suite.peerOnOwnFileSystem(mountPoint, "-t tmpfs -o size=64m").start());
     }
 
     private static void onTwoRanks(Consumer<Communicator> body) throws Exception {

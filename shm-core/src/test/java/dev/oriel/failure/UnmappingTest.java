@@ -30,8 +30,8 @@ import dev.oriel.internal.sync.WindowScope;
 import dev.oriel.internal.sys.Memory;
 import dev.oriel.internal.sys.Pages;
 import dev.oriel.internal.window.ApiAccess;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.io.File;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -55,7 +55,7 @@ class UnmappingTest extends Scene {
     @Test
     void closingUnderRunningThreadsGivesThemExceptions() {
         local(0, 2).lock(0, EXCLUSIVE);
-        Peer peer = remote(Peer.builder().jvmOptions("-XX:TieredStopAtLevel=4"), 1, 2);
+        Peer peer = remote(Suite.peer().jvmOptions("-XX:TieredStopAtLevel=4"), 1, 2);
         peer.run(() -> {
             Communicator comm = data().communicator();
             data().close();
@@ -171,8 +171,8 @@ class UnmappingTest extends Scene {
     /** The limit stands for strict overcommit, under which private pages are charged in the same way. */
     @Test
     void aRangeLargerThanTheProcessMayCommitIsBlankedAllTheSame() {
-        String path = Sandbox.directory().resolve(job).toString();
-        Peer peer = own(Peer.builder()
+        String path = Suite.directory().resolve(job).toString();
+        Peer peer = own(Suite.peer()
                 .prefix("sh", "-c", "ulimit -d 2000000 && exec \"$@\"", "sh")
                 .jvmOptions("-Xmx128m")
                 .start());
@@ -264,7 +264,7 @@ class UnmappingTest extends Scene {
         String heap = "-Xmx" + Math.max(512, rounds / 2) + "m";
         String name = job;
         Peer peer = remote(
-                Peer.builder()
+                Suite.peer()
                         .jvmOptions(
                                 "-XX:-UseSerialGC",
                                 "-XX:+UnlockExperimentalVMOptions",

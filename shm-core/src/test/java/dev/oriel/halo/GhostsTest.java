@@ -15,9 +15,9 @@ import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
 import dev.oriel.Op;
 import dev.oriel.RankFailedException;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Ranks;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.Peer;
+import dev.oriel.junit.RankTest;
+import dev.oriel.testing.Suite;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -35,7 +35,7 @@ class GhostsTest {
     @ParameterizedTest(name = "{0} ranks")
     @ValueSource(ints = {1, 2, 3, 5})
     void randomListsAgreeBitForBitWithOneVector(int ranks) {
-        Ranks.run(ranks, comm -> {
+        Suite.runRanks(ranks, comm -> {
             SplittableRandom random = new SplittableRandom(ranks);
             for (int i = 0; i < 20; i++) {
                 int[] starts = new int[ranks + 1];
@@ -92,20 +92,18 @@ class GhostsTest {
         }
     }
 
-    @Test
-    void entriesOfEveryWidthAreMovedAndCombined() {
-        Ranks.run(1, comm -> {
-            for (ValueLayout element : List.of(JAVA_BYTE, JAVA_SHORT, JAVA_INT, JAVA_FLOAT, JAVA_LONG)) {
-                try (Ghosts ghosts = Ghosts.create(comm, 2, new long[] {1, 0, 1}, element)) {
-                    MemorySegment values = filled(element, 1, 2, 0, 0, 0);
-                    ghosts.exchange(values);
-                    assertThat(values.mismatch(filled(element, 1, 2, 2, 1, 2))).isEqualTo(-1);
-                    values = filled(element, 1, 2, 5, -3, 4);
-                    ghosts.reverse(values, Op.MAX);
-                    assertThat(values.mismatch(filled(element, 1, 5, 5, -3, 4))).isEqualTo(-1);
-                }
+    @RankTest(ranks = 1)
+    void entriesOfEveryWidthAreMovedAndCombined(Communicator comm) {
+        for (ValueLayout element : List.of(JAVA_BYTE, JAVA_SHORT, JAVA_INT, JAVA_FLOAT, JAVA_LONG)) {
+            try (Ghosts ghosts = Ghosts.create(comm, 2, new long[] {1, 0, 1}, element)) {
+                MemorySegment values = filled(element, 1, 2, 0, 0, 0);
+                ghosts.exchange(values);
+                assertThat(values.mismatch(filled(element, 1, 2, 2, 1, 2))).isEqualTo(-1);
+                values = filled(element, 1, 2, 5, -3, 4);
+                ghosts.reverse(values, Op.MAX);
+                assertThat(values.mismatch(filled(element, 1, 5, 5, -3, 4))).isEqualTo(-1);
             }
-        });
+        }
     }
 
     private static MemorySegment filled(ValueLayout element, int... numbers) {
@@ -116,51 +114,47 @@ class GhostsTest {
         return values;
     }
 
-    @Test
-    void aRankThatOnlySendsNeverOverwritesAMessageThatIsUnread() {
-        Ranks.run(2, comm -> {
-            long[] wanted = comm.rank() == 0 ? new long[0] : new long[] {1, 0};
-            try (Ghosts ghosts = Ghosts.create(comm, 2, wanted, JAVA_LONG)) {
-                long[] values = new long[4];
-                long stale = 0;
-                for (long step = 1; step <= 2_000; step++) {
-                    Arrays.fill(values, 0, 2, step);
-                    ghosts.begin(MemorySegment.ofArray(values));
-                    values[0] = -1; // the message has left already
-                    ghosts.finish();
-                    stale += comm.rank() == 1 && (values[2] != step || values[3] != step) ? 1 : 0;
-                }
-                assertThat(stale).isZero();
+    @RankTest(ranks = 2)
+    void aRankThatOnlySendsNeverOverwritesAMessageThatIsUnread(Communicator comm) {
+        long[] wanted = comm.rank() == 0 ? new long[0] : new long[] {1, 0};
+        try (Ghosts ghosts = Ghosts.create(comm, 2, wanted, JAVA_LONG)) {
+            long[] values = new long[4];
+            long stale = 0;
+            for (long step = 1; step <= 2_000; step++) {
+                Arrays.fill(values, 0, 2, step);
+                ghosts.begin(MemorySegment.ofArray(values));
+                values[0] = -1; // the message has left already
+                ghosts.finish();
+                stale += comm.rank() == 1 && (values[2] != step || values[3] != step) ? 1 : 0;
             }
-        });
+            assertThat(stale).isZero();
+        }
     }
 
-    @Test
-    void aFailedCreationFailsOnEveryRankAndLeavesTheCommunicatorUsable() {
-        Ranks.run(2, comm -> {
-            boolean odd = comm.rank() == 1;
-            long[] none = {};
-            long[] beyond = {0, odd ? 4 : 3};
-            long[] negative = {odd ? -1 : 0};
-            ValueLayout mixed = odd ? JAVA_LONG : JAVA_DOUBLE;
-            ValueLayout swapped = JAVA_INT.withOrder(ByteOrder.BIG_ENDIAN);
-            assertRefused(comm, ErrorClass.RMA_RANGE, "wanted[1] is 4", () -> Ghosts.create(comm, 2, beyond, JAVA_INT));
-            assertRefused(comm, ErrorClass.RMA_RANGE, "is -1", () -> Ghosts.create(comm, 2, negative, JAVA_INT));
-            assertRefused(comm, ErrorClass.SIZE, "not -1", () -> Ghosts.create(comm, odd ? -1 : 1, none, JAVA_INT));
-            assertRefused(comm, ErrorClass.SIZE, "2147483647", () -> Ghosts.create(comm, 1L << 31, none, JAVA_INT));
-            assertRefused(comm, ErrorClass.NOT_SAME, "long", () -> Ghosts.create(comm, 1, none, mixed));
-            assertRefused(comm, ErrorClass.TYPE, "primitive", () -> Ghosts.create(comm, 1, none, ADDRESS));
-            assertRefused(comm, ErrorClass.TYPE, "byte order", () -> Ghosts.create(comm, 1, none, swapped));
-            Ghosts.create(comm, 1, none, JAVA_INT).close();
-        });
+    @RankTest(ranks = 2)
+    void aFailedCreationFailsOnEveryRankAndLeavesTheCommunicatorUsable(Communicator comm) {
+        boolean odd = comm.rank() == 1;
+        long[] none = {};
+        long[] beyond = {0, odd ? 4 : 3};
+        long[] negative = {odd ? -1 : 0};
+        ValueLayout mixed = odd ? JAVA_LONG : JAVA_DOUBLE;
+        ValueLayout swapped = JAVA_INT.withOrder(ByteOrder.BIG_ENDIAN);
+        assertRefused(comm, ErrorClass.RMA_RANGE, "wanted[1] is 4", () -> Ghosts.create(comm, 2, beyond, JAVA_INT));
+        assertRefused(comm, ErrorClass.RMA_RANGE, "is -1", () -> Ghosts.create(comm, 2, negative, JAVA_INT));
+        assertRefused(comm, ErrorClass.SIZE, "not -1", () -> Ghosts.create(comm, odd ? -1 : 1, none, JAVA_INT));
+        assertRefused(comm, ErrorClass.SIZE, "2147483647", () -> Ghosts.create(comm, 1L << 31, none, JAVA_INT));
+        assertRefused(comm, ErrorClass.NOT_SAME, "long", () -> Ghosts.create(comm, 1, none, mixed));
+        assertRefused(comm, ErrorClass.TYPE, "primitive", () -> Ghosts.create(comm, 1, none, ADDRESS));
+        assertRefused(comm, ErrorClass.TYPE, "byte order", () -> Ghosts.create(comm, 1, none, swapped));
+        Ghosts.create(comm, 1, none, JAVA_INT).close();
     }
 
     @Test
     void listsThatOneHeapCannotHoldFailOnEveryRank() {
-        String job = Sandbox.newJobName();
-        try (Peer owner = Peer.builder().jvmOptions("-Xmx16m").start();
-                Peer reader = Peer.start()) {
-            Future<Boolean> ofReader = reader.submitAction(() -> failToCreate(job, 1, 5_000_000));
+        String job = Suite.newJobName();
+        try (Peer owner = Suite.peer().jvmOptions("-Xmx16m").start();
+                Peer reader = Suite.startPeer()) {
+            Future<?> ofReader = reader.submitAction(() -> failToCreate(job, 1, 5_000_000));
             owner.run(() -> failToCreate(job, 0, 0));
             reader.await(ofReader);
         }
@@ -173,36 +167,34 @@ class GhostsTest {
         }
     }
 
-    @Test
-    void misuseAndDisagreementAreRefused() {
-        Ranks.run(2, comm -> {
-            try (Ghosts ghosts = Ghosts.create(comm, 1, new long[] {0}, JAVA_DOUBLE)) {
-                MemorySegment values = MemorySegment.ofArray(new double[] {10 + comm.rank(), 0});
-                assertRefused(comm, ErrorClass.RMA_SYNC, "none to finish", ghosts::finish);
-                assertRefused(comm, ErrorClass.BUFFER, "need 16", () -> ghosts.begin(values.asSlice(8)));
-                assertRefused(comm, ErrorClass.BUFFER, "read-only", () -> ghosts.begin(values.asReadOnly()));
-                assertRefused(comm, ErrorClass.OP, "LAND", () -> ghosts.reverse(values, Op.LAND));
-                ghosts.begin(values);
-                assertRefused(comm, ErrorClass.RMA_SYNC, "finish()", () -> ghosts.reverse(values, Op.SUM));
-                ghosts.finish();
-                assertRefused(comm, ErrorClass.NOT_SAME, "a reverse exchange with SUM", () -> {
-                    if (comm.rank() == 0) {
-                        ghosts.reverse(values, Op.SUM);
-                    } else {
-                        ghosts.exchange(values);
-                    }
-                });
-                assertThat(values.toArray(JAVA_DOUBLE)).containsExactly(10 + comm.rank(), 10);
-                assertRefused(comm, ErrorClass.WIN, "closed", () -> ghosts.exchange(values));
-            }
-        });
+    @RankTest(ranks = 2)
+    void misuseAndDisagreementAreRefused(Communicator comm) {
+        try (Ghosts ghosts = Ghosts.create(comm, 1, new long[] {0}, JAVA_DOUBLE)) {
+            MemorySegment values = MemorySegment.ofArray(new double[] {10 + comm.rank(), 0});
+            assertRefused(comm, ErrorClass.RMA_SYNC, "none to finish", ghosts::finish);
+            assertRefused(comm, ErrorClass.BUFFER, "need 16", () -> ghosts.begin(values.asSlice(8)));
+            assertRefused(comm, ErrorClass.BUFFER, "read-only", () -> ghosts.begin(values.asReadOnly()));
+            assertRefused(comm, ErrorClass.OP, "LAND", () -> ghosts.reverse(values, Op.LAND));
+            ghosts.begin(values);
+            assertRefused(comm, ErrorClass.RMA_SYNC, "finish()", () -> ghosts.reverse(values, Op.SUM));
+            ghosts.finish();
+            assertRefused(comm, ErrorClass.NOT_SAME, "a reverse exchange with SUM", () -> {
+                if (comm.rank() == 0) {
+                    ghosts.reverse(values, Op.SUM);
+                } else {
+                    ghosts.exchange(values);
+                }
+            });
+            assertThat(values.toArray(JAVA_DOUBLE)).containsExactly(10 + comm.rank(), 10);
+            assertRefused(comm, ErrorClass.WIN, "closed", () -> ghosts.exchange(values));
+        }
     }
 
     @Test
     void theDeathOfAReaderReachesTheRankThatOnlySends() {
-        String job = Sandbox.newJobName();
-        try (Peer sender = Peer.start();
-                Peer victim = Peer.start()) {
+        String job = Suite.newJobName();
+        try (Peer sender = Suite.startPeer();
+                Peer victim = Suite.startPeer()) {
             Future<int[]> blamed = sender.submit(() -> {
                 Ghosts ghosts = Ghosts.create(Communicator.join(job, 0, 2), 1, new long[0], JAVA_INT);
                 try {
@@ -220,16 +212,14 @@ class GhostsTest {
         }
     }
 
-    @Test
-    void aWarmExchangeAllocatesNothing() {
-        Ranks.run(2, comm -> {
-            try (Ghosts ghosts = Ghosts.create(comm, 4, new long[] {7, 0, 5, 2, 2}, JAVA_DOUBLE)) {
-                MemorySegment values = MemorySegment.ofArray(new double[9]);
-                assertAllocatesNothingOnceWarm(() -> {
-                    ghosts.exchange(values);
-                    ghosts.reverse(values, Op.SUM);
-                });
-            }
-        });
+    @RankTest(ranks = 2)
+    void aWarmExchangeAllocatesNothing(Communicator comm) {
+        try (Ghosts ghosts = Ghosts.create(comm, 4, new long[] {7, 0, 5, 2, 2}, JAVA_DOUBLE)) {
+            MemorySegment values = MemorySegment.ofArray(new double[9]);
+            assertAllocatesNothingOnceWarm(() -> {
+                ghosts.exchange(values);
+                ghosts.reverse(values, Op.SUM);
+            });
+        }
     }
 }

@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.oriel.Communicator;
 import dev.oriel.array.Shape;
 import dev.oriel.array.ShapedArray;
-import dev.oriel.testing.Ranks;
+import dev.oriel.testing.Suite;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -58,7 +58,7 @@ class HaloModelTest {
     @ParameterizedTest(name = "{0} ranks")
     @ValueSource(ints = {1, 2, 3, 4, 5, 6, 7, 8})
     void theHaloHoldsTheOwnersCellsAndNothingElseChanges(int ranks) {
-        Ranks.run(ranks, comm -> {
+        Suite.runRanks(ranks, comm -> {
             SplittableRandom random = new SplittableRandom(ranks);
             for (int i = 0; i < GRIDS; i++) {
                 checkRandomGrid(comm, 1 + i % 3, random);
@@ -115,7 +115,7 @@ class HaloModelTest {
     @ParameterizedTest(name = "{0} ranks")
     @ValueSource(ints = {2, 5})
     void aRankThatRunsAheadNeverOverwritesAMessageThatIsUnread(int ranks) {
-        Ranks.run(ranks, comm -> {
+        Suite.runRanks(ranks, comm -> {
             int columns = 40;
             Grid grid = Grid.of(ranks, columns).withPeriodic(true, false).withRanks(ranks, 1);
             try (Halo halo = Halo.create(comm, grid, JAVA_LONG)) {

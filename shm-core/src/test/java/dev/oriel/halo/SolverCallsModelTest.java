@@ -10,7 +10,7 @@ import dev.oriel.Op;
 import dev.oriel.Window;
 import dev.oriel.array.Shape;
 import dev.oriel.array.ShapedArray;
-import dev.oriel.testing.Ranks;
+import dev.oriel.testing.Suite;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
@@ -27,7 +27,7 @@ class SolverCallsModelTest {
     @ParameterizedTest(name = "{0} ranks")
     @ValueSource(ints = {1, 2, 3, 4, 6})
     void everyCallAgreesWithTheModel(int ranks) {
-        Ranks.run(ranks, comm -> {
+        Suite.runRanks(ranks, comm -> {
             SplittableRandom random = new SplittableRandom(ranks);
             for (int i = 0; i < GRIDS; i++) {
                 Grid grid = randomGrid(ranks, 1 + i % 3, random);

@@ -19,9 +19,8 @@ import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
 import dev.oriel.array.Shape;
 import dev.oriel.array.ShapedArray;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Ranks;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -103,7 +102,7 @@ class WholeFieldTest {
                                 np.lib.format.write_array(file, array, version=(1 + (n + len(shape)) % 3, 0))
                 """);
         String folder = directory.toString();
-        Ranks.run(4, comm -> {
+        Suite.runRanks(4, comm -> {
             for (String dtype : NAMES) {
                 for (Grid grid : GRIDS) {
                     try (Halo halo = Halo.create(comm, grid, DTYPES.get(dtype))) {
@@ -130,7 +129,7 @@ class WholeFieldTest {
         String file =
                 Files.writeString(directory.resolve("u.npy"), "an older one").toString();
         for (int ranks : new int[] {3, 1, 2}) {
-            Ranks.run(ranks, comm -> {
+            Suite.runRanks(ranks, comm -> {
                 Grid grid = Grid.of(301, 257);
                 try (Halo halo = Halo.create(comm, grid, JAVA_LONG)) {
                     ShapedArray field = filled(comm, halo, grid, JAVA_LONG);
@@ -170,7 +169,7 @@ class WholeFieldTest {
                 open('damaged.npy', 'wb').write(data.replace(b'False', b'Maybe'))
                 """);
         String folder = directory.toString();
-        Ranks.run(2, comm -> {
+        Suite.runRanks(2, comm -> {
             try (Halo halo = Halo.create(comm, Grid.of(5, 7), JAVA_DOUBLE)) {
                 ShapedArray field = halo.newField();
                 field.memory().fill((byte) 0); // the padding too
@@ -203,7 +202,7 @@ class WholeFieldTest {
     @Test
     void readingLeavesTheHaloAsItIs() {
         String file = directory.resolve("u.npy").toString();
-        Ranks.run(2, comm -> {
+        Suite.runRanks(2, comm -> {
             try (Halo halo = Halo.create(comm, Grid.of(4, 4), JAVA_BYTE)) {
                 halo.write(Path.of(file), halo.newField());
                 ShapedArray field = ShapedArray.allocate(Arena.ofAuto(), JAVA_BYTE, halo.fieldShape());
@@ -220,7 +219,7 @@ class WholeFieldTest {
     void anInterruptAfterTheFirstRoundIsLeftForAfterwards() {
         String file = directory.resolve("u.npy").toString();
         // A lone rank never waits, and so always passes the first round.
-        Ranks.run(1, comm -> {
+        Suite.runRanks(1, comm -> {
             Grid grid = Grid.of(301, 257);
             try (Halo halo = Halo.create(comm, grid, JAVA_LONG)) {
                 ShapedArray field = filled(comm, halo, grid, JAVA_LONG);
@@ -250,7 +249,7 @@ class WholeFieldTest {
     @Test
     void aRankThatMakesAnotherCallIsToldWhichOne() {
         String file = directory.resolve("u.npy").toString();
-        Ranks.run(2, comm -> {
+        Suite.runRanks(2, comm -> {
             try (Halo halo = Halo.create(comm, Grid.of(2), JAVA_LONG)) {
                 Runnable call = comm.rank() == 0 ? () -> halo.write(Path.of(file), halo.newField()) : comm::barrier;
                 assertRefused(comm, ErrorClass.NOT_SAME, "Rank 0 called Halo.write, but rank 1 barrier", call::run);
@@ -261,7 +260,7 @@ class WholeFieldTest {
     @Test
     void misuseOnOneRankFailsOnAll() {
         String folder = directory.toString();
-        Ranks.run(2, comm -> {
+        Suite.runRanks(2, comm -> {
             Halo halo = Halo.create(comm, Grid.of(4), JAVA_DOUBLE);
             ShapedArray field = halo.newField();
             ShapedArray whole = ShapedArray.allocate(Arena.ofAuto(), JAVA_DOUBLE, Shape.of(4));
@@ -291,12 +290,12 @@ class WholeFieldTest {
     void aWriteThatFailsHalfWayLeavesTheOldFileAndNothingElse() throws Exception {
         String file =
                 Files.writeString(directory.resolve("u.npy"), "an older one").toString();
-        String job = Sandbox.newJobName();
-        try (Peer free = Peer.start();
-                Peer limited = Peer.builder()
+        String job = Suite.newJobName();
+        try (Peer free = Suite.startPeer();
+                Peer limited = Suite.peer()
                         .prefix("sh", "-c", "ulimit -f 4096 && exec \"$@\"", "sh")
                         .start()) {
-            Future<Boolean> first = free.submitAction(() -> failToWrite(job, 0, file));
+            Future<?> first = free.submitAction(() -> failToWrite(job, 0, file));
             limited.run(() -> failToWrite(job, 1, file));
             free.await(first);
         }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.oriel.RmaException;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.testing.Suite;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -34,14 +34,14 @@ class LauncherTest {
     private Launcher launcher(Object program) {
         return Launcher.of(program instanceof Class<?> type ? type.getName() : program.toString())
                 .jvmOptions("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData")
-                .environment("ORIEL_DIR", Sandbox.directory().toString())
+                .environment("ORIEL_DIR", Suite.directory().toString())
                 .output(out, err);
     }
 
     private static int run(Launcher launcher, int size) {
         try (RunningJob job = launcher.start(size)) {
             int exitCode = job.await();
-            assertThat(Sandbox.directory().toFile().list()).noneMatch(name -> name.contains(job.name()));
+            assertThat(Suite.directory().toFile().list()).noneMatch(name -> name.contains(job.name()));
             return exitCode;
         }
     }

@@ -5,7 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.oriel.Communicator;
 import dev.oriel.Op;
 import dev.oriel.Window;
+import dev.oriel.junit.Peer;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
 import java.net.StandardProtocolFamily;
 import java.nio.channels.FileChannel;
 import java.nio.channels.SocketChannel;
@@ -76,7 +81,7 @@ public final class ClassArchive {
 
         static void main() throws Exception {
             SocketChannel.open(StandardProtocolFamily.UNIX).close();
-            String job = Sandbox.newJobName();
+            String job = Suite.newJobName();
             Peer.Task<Long> task = () -> {
                 try (Communicator comm = Communicator.join(job, 0, 1);
                         Window window = Window.allocate(comm, Long.BYTES, 1)) {
@@ -85,7 +90,10 @@ public final class ClassArchive {
                     return window.fetchAndOpLong(0, 0, comm.allReduceLong(1, Op.SUM), Op.SUM);
                 }
             };
-            Peer.Task<?> copy = (Peer.Task<?>) Wire.deserialize(Wire.serialize(task));
+            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+            new ObjectOutputStream(bytes).writeObject(task);
+            Peer.Task<?> copy =
+                    (Peer.Task<?>) new ObjectInputStream(new ByteArrayInputStream(bytes.toByteArray())).readObject();
             try (ExecutorService executor = Executors.newSingleThreadExecutor()) {
                 assertThat("%s %.1f".formatted(executor.submit(copy::call).get(), 0.0))
                         .matches("0 0.0");

@@ -16,7 +16,7 @@ import java.util.concurrent.locks.LockSupport;
 public final class Sleepers {
     private Sleepers() {}
 
-    /** Makes a slice last an hour in this JVM, which should be a {@link Peer}. */
+    /** Makes a slice last an hour in this JVM, which should be a {@link dev.oriel.junit.Peer}. */
     public static void lengthenSlice() throws ReflectiveOperationException {
         Field slice = Wait.class.getDeclaredField("SLICE");
         slice.setAccessible(true);

@@ -1,4 +1,4 @@
-/** Runs parts of a test in other JVMs: as the ranks of a job, or as single processes. */
+/** What Oriel's own tests share, on top of {@link dev.oriel.junit}. */
 @NullMarked
 package dev.oriel.testing;
 

@@ -8,7 +8,8 @@ import com.sun.management.ThreadMXBean;
 import dev.oriel.RmaException;
 import dev.oriel.array.Shape;
 import dev.oriel.array.ShapedArray;
-import dev.oriel.testing.Peer;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.management.ManagementFactory;
@@ -24,7 +25,7 @@ class CompiledStencilTest {
     private static final Shape SHAPE = Shape.of(18, 66);
     private static final Shape CELLS = Shape.between(new long[] {1, 1}, new long[] {16, 64});
 
-    private final Peer jvm = Peer.builder()
+    private final Peer jvm = Suite.peer()
             .jvmOptions("--add-modules=jdk.incubator.vector", "-XX:TieredStopAtLevel=4", "-Xbatch")
             .start();
 

@@ -2,7 +2,8 @@ package dev.oriel.stencil;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.oriel.testing.Peer;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.lang.foreign.Arena;
 import org.junit.jupiter.api.Test;
 
@@ -13,7 +14,7 @@ class RandomFormulaTest {
     void plainAndVectorLoopsGiveTheBitsOfScalarJava() {
         int cases = CASES;
         try (Peer jvm =
-                Peer.builder().jvmOptions("--add-modules=jdk.incubator.vector").start()) {
+                Suite.peer().jvmOptions("--add-modules=jdk.incubator.vector").start()) {
             assertThat(jvm.call(() -> checkCases(cases))).isGreaterThan(cases / 2);
         }
     }

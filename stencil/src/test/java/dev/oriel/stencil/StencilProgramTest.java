@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oriel.launch.Launcher;
 import dev.oriel.launch.RunningJob;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.testing.Suite;
 import java.io.ByteArrayOutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,7 +26,7 @@ class StencilProgramTest {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         Launcher launcher = Launcher.of(Files.writeString(folder.resolve("Diffusion.java"), program)
                         .toString())
-                .environment("ORIEL_DIR", Sandbox.directory().toString())
+                .environment("ORIEL_DIR", Suite.directory().toString())
                 .timeout(Duration.ofMinutes(2), _ -> {})
                 .output(out, out);
         try (RunningJob job = launcher.start(4)) {

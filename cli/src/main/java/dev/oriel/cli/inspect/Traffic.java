@@ -1,5 +1,6 @@
 package dev.oriel.cli.inspect;
 
+import dev.oriel.internal.inspect.Table;
 import dev.oriel.ipc.Snapshot.Backlog;
 import dev.oriel.ipc.Snapshot.Count;
 import java.util.Comparator;

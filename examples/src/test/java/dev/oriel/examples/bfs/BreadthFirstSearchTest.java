@@ -2,10 +2,11 @@ package dev.oriel.examples.bfs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.oriel.Communicator;
 import dev.oriel.examples.Examples;
 import dev.oriel.examples.Examples.Result;
 import dev.oriel.examples.Examples.WithOneTwoAndFiveRanks;
-import dev.oriel.testing.Ranks;
+import dev.oriel.junit.RankTest;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -32,12 +33,10 @@ class BreadthFirstSearchTest {
         assertThat(result.err()).containsOnlyOnce("bad.txt: line 2: \"x\"").doesNotContain("Exception");
     }
 
-    @Test
-    void ranksMayOutnumberVertices() {
-        Ranks.run(3, comm -> {
-            Graph whole = comm.rank() == 0 ? new Graph(new long[] {4, 8}) : null;
-            int[] distances = new PartitionedGraph(comm, whole).distancesFrom(1);
-            assertThat(distances).isEqualTo(comm.rank() == 0 ? new int[] {1, 0} : new int[0]);
-        });
+    @RankTest(ranks = 3)
+    void ranksMayOutnumberVertices(Communicator comm) {
+        Graph whole = comm.rank() == 0 ? new Graph(new long[] {4, 8}) : null;
+        int[] distances = new PartitionedGraph(comm, whole).distancesFrom(1);
+        assertThat(distances).isEqualTo(comm.rank() == 0 ? new int[] {1, 0} : new int[0]);
     }
 }

@@ -2,10 +2,10 @@ package dev.oriel.examples.cache;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.oriel.Communicator;
 import dev.oriel.examples.Examples;
 import dev.oriel.examples.Examples.WithOneTwoAndFiveRanks;
-import dev.oriel.testing.Ranks;
-import org.junit.jupiter.api.Test;
+import dev.oriel.junit.RankTest;
 
 class CacheClientsTest {
     @WithOneTwoAndFiveRanks
@@ -14,18 +14,16 @@ class CacheClientsTest {
                 .contains(8_000 * ranks + " requests", "28 entries", "every answer was right");
     }
 
-    @Test
-    void whatOneRankHasLoadedIsAHitInAnother() {
-        Ranks.run(2, comm -> {
-            try (SharedCache cache = new SharedCache(comm, 1)) {
-                for (long key = 0; key < SharedCache.WAYS && comm.rank() == 0; key++) {
-                    cache.get(key, number -> "text " + number);
-                }
-                comm.barrier();
-                for (long key = 0; key < SharedCache.WAYS; key++) {
-                    assertThat(cache.get(key, _ -> "loaded again")).isEqualTo("text " + key);
-                }
+    @RankTest(ranks = 2)
+    void whatOneRankHasLoadedIsAHitInAnother(Communicator comm) {
+        try (SharedCache cache = new SharedCache(comm, 1)) {
+            for (long key = 0; key < SharedCache.WAYS && comm.rank() == 0; key++) {
+                cache.get(key, number -> "text " + number);
             }
-        });
+            comm.barrier();
+            for (long key = 0; key < SharedCache.WAYS; key++) {
+                assertThat(cache.get(key, _ -> "loaded again")).isEqualTo("text " + key);
+            }
+        }
     }
 }

@@ -6,8 +6,8 @@ import dev.oriel.Communicator;
 import dev.oriel.JobOptions;
 import dev.oriel.internal.inspect.JobSnapshot;
 import dev.oriel.internal.job.JobFolder;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -55,7 +55,7 @@ class ChaosTest {
     }
 
     private final List<String> jobs =
-            Stream.generate(Sandbox::newJobName).limit(JOBS).toList();
+            Stream.generate(Suite::newJobName).limit(JOBS).toList();
     private final JobOptions persistent = JobOptions.defaults().withPersistence(true);
     private final Random random = new Random(SEED);
     private final Peer[] ranks = new Peer[Bank.RANKS];
@@ -119,7 +119,7 @@ class ChaosTest {
     }
 
     private static JobFolder folderOf(String job) {
-        return JobFolder.of(Sandbox.directory(), job);
+        return JobFolder.of(Suite.directory(), job);
     }
 
     private void assertSeesNoDeath(int rank) {
@@ -160,7 +160,7 @@ class ChaosTest {
 
     private void restart(int... dead) {
         List<String> names = jobs;
-        List<Future<Boolean>> entries = new ArrayList<>();
+        List<Future<?>> entries = new ArrayList<>();
         for (int rank : dead) {
             ranks[rank] = spare;
             spare = newJvm();
@@ -184,7 +184,7 @@ class ChaosTest {
     }
 
     private static Peer newJvm() {
-        return Peer.builder().jvmOptions("-Xmx32m", "-Dchaos.jobs=" + JOBS).start();
+        return Suite.peer().jvmOptions("-Xmx32m", "-Dchaos.jobs=" + JOBS).start();
     }
 
     private static List<Teller> tellers() {

@@ -3,8 +3,8 @@ package dev.oriel.ipc.chaos;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oriel.Communicator;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -26,12 +26,12 @@ class ServiceChaosTest {
     private static final int JOBS = Integer.getInteger("chaos.jobs", 1);
 
     private final List<String> jobs =
-            Stream.generate(Sandbox::newJobName).limit(JOBS).toList();
+            Stream.generate(Suite::newJobName).limit(JOBS).toList();
     private final Random random = new Random(SEED);
     /** The first one serves and publishes. Each of the others is a client and a subscriber. */
     private final Peer[] processes = new Peer[3];
 
-    private Peer spare = Peer.start();
+    private Peer spare = Suite.startPeer();
 
     @AfterEach
     void killAll() {
@@ -49,7 +49,7 @@ class ServiceChaosTest {
             restart(role);
         }
         awaitTraffic();
-        long first = Sandbox.backedBytes(jobs.getFirst());
+        long first = Suite.backedBytes(jobs.getFirst());
         long most = first;
         int[] kills = new int[processes.length];
         while (Arrays.stream(kills).sum() < KILLS) {
@@ -60,7 +60,7 @@ class ServiceChaosTest {
             restart(role);
             if (random.nextBoolean()) {
                 awaitTraffic();
-                most = Math.max(most, Sandbox.backedBytes(jobs.getFirst()));
+                most = Math.max(most, Suite.backedBytes(jobs.getFirst()));
             } else { // so that the next kill may strike one that is finding its feet
                 Thread.sleep(random.nextInt(60));
             }
@@ -89,7 +89,7 @@ class ServiceChaosTest {
         List<String> names = jobs;
         long seed = random.nextLong();
         processes[role] = spare;
-        spare = Peer.start();
+        spare = Suite.startPeer();
         processes[role].run(() -> Peer.keep(
                 "services",
                 names.stream().map(name -> new Service(name, role == 0, seed)).toList()));

@@ -16,8 +16,8 @@ import dev.oriel.ipc.Channel;
 import dev.oriel.ipc.Receiver;
 import dev.oriel.ipc.Sender;
 import dev.oriel.ipc.journal.TracedRanks.Verdict;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.io.IOException;
 import java.io.Serializable;
 import java.lang.foreign.MemorySegment;
@@ -394,7 +394,7 @@ class RaceCheckTest {
 
     @Test
     void aKilledHoldersLastPutIsKeptAndComesBeforeTheRecovery() throws IOException {
-        String job = Sandbox.newJobName();
+        String job = Suite.newJobName();
         try (Peer victim = ranks.newPeer()) {
             victim.run(() -> {
                 Window window = Peer.keep("w", Window.open(Communicator.open(job, 0, 2), "state", 64, Long.BYTES));

@@ -1,9 +1,9 @@
 package dev.oriel.ipc.journal;
 
 import dev.oriel.Communicator;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Ranks.RankBody;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
+import dev.oriel.testing.Suite.RankBody;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -22,7 +22,7 @@ final class TracedRanks implements AutoCloseable {
     private final List<Peer> peers = new ArrayList<>();
 
     static Path newDirectory() {
-        return Sandbox.directory().resolve("trace-" + Sandbox.newJobName());
+        return Suite.directory().resolve("trace-" + Suite.newJobName());
     }
 
     static Verdict check(Path directory) throws IOException {
@@ -49,7 +49,7 @@ final class TracedRanks implements AutoCloseable {
 
     /** Starts a JVM that the caller closes. */
     Peer newPeer() {
-        return Peer.builder()
+        return Suite.peer()
                 .jvmOptions(new ChronicleTracer().jvmOptions().toArray(String[]::new))
                 .environment("ORIEL_TRACE", inbox.toString())
                 .environment("ORIEL_TRACE_SITES", "true")
@@ -65,8 +65,8 @@ final class TracedRanks implements AutoCloseable {
 
     /** Runs a job, and returns its journal. */
     Path run(int size, RankBody body) throws IOException {
-        String job = Sandbox.newJobName();
-        List<Future<Boolean>> results = new ArrayList<>();
+        String job = Suite.newJobName();
+        List<Future<?>> results = new ArrayList<>();
         for (int rank = 0; rank < size; rank++) {
             int own = rank;
             results.add(peer(rank).submitAction(() -> {

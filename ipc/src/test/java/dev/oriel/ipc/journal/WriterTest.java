@@ -7,7 +7,8 @@ import dev.oriel.Communicator;
 import dev.oriel.RmaException;
 import dev.oriel.Window;
 import dev.oriel.ipc.journal.TracedRanks.Verdict;
-import dev.oriel.testing.Peer;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,7 +25,7 @@ class WriterTest {
     private Path directory;
 
     private Peer tracing(String... jvmOptions) {
-        return Peer.builder()
+        return Suite.peer()
                 .jvmOptions(jvmOptions)
                 .environment("ORIEL_TRACE", directory.toString())
                 .start();
@@ -53,8 +54,7 @@ class WriterTest {
     @Test
     void switchedOffChronicleIsNeverLoaded() {
         Path log = directory.resolve("classes");
-        try (Peer peer =
-                Peer.builder().jvmOptions("-Xlog:class+load:file=" + log).start()) {
+        try (Peer peer = Suite.peer().jvmOptions("-Xlog:class+load:file=" + log).start()) {
             peer.run(() -> put(1));
         }
         assertThat(log).content().contains("dev.oriel.Window ").doesNotContain("net.openhft", "ChronicleTracer");

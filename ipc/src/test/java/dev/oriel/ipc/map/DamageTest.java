@@ -7,7 +7,7 @@ import dev.oriel.Communicator;
 import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.Window;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.testing.Suite;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.TreeSet;
@@ -20,7 +20,7 @@ class DamageTest {
     void wrongWordsGiveAnErrorAndNeverACrashOrAnEndlessLoop() {
         long[] keys = ExposedMap.keysInShards(1, 60);
         int errors = 0;
-        try (Communicator comm = Communicator.open(Sandbox.newJobName(), 0, 1)) {
+        try (Communicator comm = Communicator.open(Suite.newJobName(), 0, 1)) {
             for (int seed = 0; seed < 400; seed++) {
                 try (ExposedMap map = ExposedMap.open(comm, "map")) {
                     errors += damageAndUse(map, keys, new Random(seed));
@@ -36,7 +36,7 @@ class DamageTest {
         long[] keys = Arrays.stream(ExposedMap.keysInShards(1, 60))
                 .filter(key -> ExposedMap.tagOf(key) % 2 == 1)
                 .toArray();
-        try (Communicator comm = Communicator.open(Sandbox.newJobName(), 0, 1);
+        try (Communicator comm = Communicator.open(Suite.newJobName(), 0, 1);
                 ExposedMap map = ExposedMap.open(comm, "map")) {
             map.set(MapLayout.CEILING, 256 << 10);
             for (int i = 0; i < 7; i++) {

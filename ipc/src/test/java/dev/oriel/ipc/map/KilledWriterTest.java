@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oriel.Communicator;
 import dev.oriel.Window;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -26,7 +26,7 @@ class KilledWriterTest {
     /** Each takes address space. */
     private static final int MAPS_PER_PROCESS = 300;
 
-    private final String job = Sandbox.newJobName();
+    private final String job = Suite.newJobName();
 
     @AutoClose
     private final Communicator comm = Communicator.open(job, 0, 2);
@@ -74,7 +74,7 @@ class KilledWriterTest {
             int to = Math.min(first + MAPS_PER_PROCESS, changeOfStore.size());
             String name = job;
             Map<Integer, Map<Long, String>> seen = new HashMap<>();
-            try (Peer victim = Peer.start()) {
+            try (Peer victim = Suite.startPeer()) {
                 victim.run(() -> holdWriters(Communicator.open(name, 1, 2), script, from, to));
                 for (int store = from; store < to; store++) {
                     try (ExposedMap map = ExposedMap.open(comm, "map-" + store)) {

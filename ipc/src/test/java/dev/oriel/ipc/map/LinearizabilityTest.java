@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oriel.Communicator;
 import dev.oriel.ipc.SharedMap;
-import dev.oriel.testing.Ranks;
+import dev.oriel.testing.Suite;
 import java.io.Serializable;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
@@ -62,7 +62,7 @@ class LinearizabilityTest {
     @ParameterizedTest
     @ValueSource(ints = {2, 3, 4})
     void historiesOfSeveralProcessesAreLinearizable(int ranks) {
-        List<ArrayList<Call>> histories = Ranks.call(ranks, LinearizabilityTest::work);
+        List<ArrayList<Call>> histories = Suite.onRanks(ranks, LinearizabilityTest::work);
         for (long key = 0; key < KEYS; key++) {
             long chosen = key;
             assertThat(isLinearizable(histories.stream()

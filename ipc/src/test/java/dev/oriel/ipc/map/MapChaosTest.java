@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.oriel.Communicator;
 import dev.oriel.ipc.Codec;
 import dev.oriel.ipc.SharedMap;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -77,9 +77,9 @@ class MapChaosTest {
     @Test
     @Timeout(value = 12, unit = TimeUnit.HOURS) // every step has a deadline of its own
     void entriesStayWholeAndNoSpaceLeaks() throws InterruptedException {
-        String job = Sandbox.newJobName();
+        String job = Suite.newJobName();
         Random random = new Random(SEED);
-        Peer[] writers = {Peer.start(), Peer.start()};
+        Peer[] writers = {Suite.startPeer(), Suite.startPeer()};
         try (Communicator comm = Communicator.open(job, WRITERS, WRITERS + 1)) {
             List<SharedMap> maps = IntStream.range(0, MAPS)
                     .mapToObj(map -> SharedMap.open(comm, "map-" + map))
@@ -95,7 +95,7 @@ class MapChaosTest {
                 int rank = random.nextInt(WRITERS);
                 Thread.sleep(random.nextInt(30));
                 end(writers[rank], rank, witnesses);
-                writers[rank] = Peer.start();
+                writers[rank] = Suite.startPeer();
                 begin(writers[rank], job, rank);
             }
             for (int rank = 0; rank < WRITERS; rank++) {

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.oriel.Communicator;
 import dev.oriel.JobOptions;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Timeout;
 
 @Timeout(60)
 class WriterLocksTest {
-    private final String job = Sandbox.newJobName();
+    private final String job = Suite.newJobName();
 
     /** Starts a put, and returns once it holds its shard's lock and the heap's. It goes on when it gets a permit. */
     private static Thread holdLocks(ExposedMap map, long key, Thread.Builder builder, Semaphore resume) {
@@ -55,7 +55,7 @@ class WriterLocksTest {
     @Test
     void aRankTakesOverItsOwnLocksWhenAPersistentJobIsOpenedAgain() {
         String name = job;
-        try (Peer victim = Peer.start()) {
+        try (Peer victim = Suite.startPeer()) {
             victim.run(() -> {
                 ExposedMap map = ExposedMap.open(openPersistent(name), "map");
                 map.apply(new Change(1, "kept"));

@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.oriel.Communicator;
 import dev.oriel.RmaException;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.testing.Suite;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -88,7 +88,7 @@ class UnderMpiTest {
     }
 
     private void assertApart(String launcher) throws Exception {
-        String meeting = Sandbox.newJobName();
+        String meeting = Suite.newJobName();
         Process first = start(launcher + " -n 2", "0", meeting);
         Process second = start(launcher + " -n 2", "1", meeting);
 
@@ -118,7 +118,7 @@ class UnderMpiTest {
         ProcessBuilder builder = new ProcessBuilder(command)
                 .redirectErrorStream(true)
                 .redirectOutput(log(started.size()).toFile());
-        builder.environment().put("ORIEL_DIR", Sandbox.directory().toString());
+        builder.environment().put("ORIEL_DIR", Suite.directory().toString());
         // Two mpiruns that create one session folder at the same moment can trip over each other.
         builder.environment()
                 .put("TMPDIR", Files.createTempDirectory(logs, "tmp").toString());

@@ -4,7 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.oriel.Communicator;
-import dev.oriel.testing.Peer;
+import dev.oriel.junit.Peer;
+import dev.oriel.testing.Suite;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -22,7 +23,7 @@ class CausesTest {
 
     @Test
     void aRamfsIsNamed(@TempDir Path folder) throws IOException, InterruptedException {
-        try (Peer peer = Peer.builder().ownFileSystem(folder, "-t ramfs").start()) {
+        try (Peer peer = Suite.peerOnOwnFileSystem(folder, "-t ramfs").start()) {
             peer.run(() ->
                     assertThatThrownBy(() -> Communicator.open("job", 0, 1)).hasMessageContaining("is on ramfs"));
         }

@@ -14,9 +14,9 @@ import dev.oriel.Op;
 import dev.oriel.RankFailedException;
 import dev.oriel.WaitPolicy;
 import dev.oriel.Window;
-import dev.oriel.testing.Peer;
-import dev.oriel.testing.Sandbox;
+import dev.oriel.junit.Peer;
 import dev.oriel.testing.Sleepers;
+import dev.oriel.testing.Suite;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -27,8 +27,8 @@ import org.junit.jupiter.api.Test;
 class WakeUpTest {
     @Test
     void everyKindOfSleeperIsWoken() {
-        String job = Sandbox.newJobName();
-        try (Peer peer = Peer.start()) {
+        String job = Suite.newJobName();
+        try (Peer peer = Suite.startPeer()) {
             peer.run(() -> {
                 Sleepers.lengthenSlice();
                 JobOptions options = JobOptions.defaults().withWaitPolicy(WaitPolicy.SLEEP);
@@ -42,10 +42,10 @@ class WakeUpTest {
 
     @Test
     void aDeathWakesTheSleepersOfEveryProcess() {
-        String job = Sandbox.newJobName();
-        try (Peer first = Peer.start();
-                Peer second = Peer.start();
-                Peer victim = Peer.start()) {
+        String job = Suite.newJobName();
+        try (Peer first = Suite.startPeer();
+                Peer second = Suite.startPeer();
+                Peer victim = Suite.startPeer()) {
             victim.run(() ->
                     Window.open(Communicator.open(job, 2, 3), "data", 8, 8).lock(0, EXCLUSIVE));
             List<Peer> survivors = List.of(first, second);

@@ -1,18 +1,18 @@
-package dev.oriel.cli.inspect;
+package dev.oriel.internal.inspect;
 
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
 /** Columns of text, each as wide as its longest cell. */
-final class Table {
+public final class Table {
     private final List<List<String>> rows = new ArrayList<>();
 
-    Table(String... headings) {
+    public Table(String... headings) {
         rows.add(List.of(headings));
     }
 
-    void add(Object... cells) {
+    public void add(Object... cells) {
         rows.add(Arrays.stream(cells).map(cell -> shown(cell.toString())).toList());
     }
 
@@ -22,7 +22,7 @@ final class Table {
     }
 
     /** Returns the table after an empty line, or nothing if it has only headings. */
-    String asSection() {
+    public String asSection() {
         return rows.size() == 1 ? "" : "\n" + this;
     }
 
