@@ -19,6 +19,7 @@
     <module>examples</module>
     <module>stress</module>
     <module>jmh</module>
+    <module>bench</module>
     <module>cli</module>
   </modules>
 
@@ -30,7 +31,7 @@
     <test.jvm.flags/>
     <!-- The highest compiler tier in the tests' JVMs. With 4 they run under C2, and take longer. -->
     <test.tier>1</test.tier>
-    <aeron.version>1.49.3</aeron.version>
+    <jmh.version>1.37</jmh.version>
     <style.base>main</style.base>
     <style.command>
       -XX:TieredStopAtLevel=1 -XX:+UseSerialGC @config/javac-internals.args -cp %classpath config/Style.java

@@ -48,7 +48,7 @@
     </dependency>
     <dependency>
       <groupId>dev.oriel</groupId>
-      <artifactId>oriel-jmh</artifactId>
+      <artifactId>oriel-bench</artifactId>
       <version>${project.version}</version>
       <scope>runtime</scope>
     </dependency>

@@ -27,7 +27,7 @@
       </includes>
     </fileSet>
     <fileSet>
-      <directory>${project.basedir}/../jmh/target/peers</directory>
+      <directory>${project.basedir}/../bench/target/peers</directory>
       <outputDirectory>lib/bench/peers</outputDirectory>
       <includes>
         <include>aeron-all.jar</include>
@@ -35,7 +35,7 @@
       <fileMode>0644</fileMode>
     </fileSet>
     <fileSet>
-      <directory>${project.basedir}/../jmh/target/peers</directory>
+      <directory>${project.basedir}/../bench/target/peers</directory>
       <outputDirectory>lib/bench/peers/chronicle-map</outputDirectory>
       <excludes>
         <exclude>aeron-all.jar</exclude>
@@ -85,7 +85,7 @@
         <exclude>net.openhft:*</exclude>
         <exclude>org.agrona:*</exclude>
         <exclude>org.jspecify:*</exclude>
-        <exclude>dev.oriel:oriel-jmh</exclude>
+        <exclude>dev.oriel:oriel-bench</exclude>
       </excludes>
     </dependencySet>
     <!-- The benchmarks run in JVMs of their own, so that the command need not open these jars. -->
@@ -95,7 +95,7 @@
       <useTransitiveFiltering>true</useTransitiveFiltering>
       <fileMode>0644</fileMode>
       <includes>
-        <include>dev.oriel:oriel-jmh</include>
+        <include>dev.oriel:oriel-bench</include>
       </includes>
     </dependencySet>
   </dependencySets>

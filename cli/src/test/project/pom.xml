@@ -32,20 +32,4 @@
       </plugin>
     </plugins>
   </build>
-
-  <!-- What the outer build has downloaded already. -->
-  <repositories>
-    <repository>
-      <id>cache</id>
-      <url>${cache}</url>
-      <releases><checksumPolicy>ignore</checksumPolicy></releases>
-    </repository>
-  </repositories>
-  <pluginRepositories>
-    <pluginRepository>
-      <id>cache</id>
-      <url>${cache}</url>
-      <releases><checksumPolicy>ignore</checksumPolicy></releases>
-    </pluginRepository>
-  </pluginRepositories>
 </project>

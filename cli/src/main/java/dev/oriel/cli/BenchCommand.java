@@ -20,8 +20,11 @@ final class BenchCommand implements Callable<Integer> {
         ORDINARY
     }
 
-    @Option(names = "--peers", description = "Do the same work on Open MPI, Aeron and the bare hardware, and compare.")
+    @Option(names = "--peers", description = "Do the same work on Open MPI, Aeron and Chronicle Map, and compare.")
     private boolean peers;
+
+    @Option(names = "--all", description = "Run every row but those of --scaling, and not only the headline ones.")
+    private boolean all;
 
     @Option(names = "--long", description = "Take more and longer samples.")
     private boolean thorough;
@@ -47,13 +50,13 @@ final class BenchCommand implements Callable<Integer> {
     @Option(names = "-J", paramLabel = "OPTION", description = "An option for all measured JVMs: -J-XX:+UseZGC.")
     private List<String> jvmOptions = new ArrayList<>();
 
-    @Parameters(paramLabel = "FILTER", description = "Rows to run: put-8b, put, main, sweep/get, ... (default: all).")
+    @Parameters(paramLabel = "FILTER", description = "Rows to run: put-8b, put, latency, main, sweep/get, ...")
     private List<String> filters = new ArrayList<>();
 
     @Override
     public Integer call() {
         String lib = System.getProperty("oriel.lib", "lib");
-        Launcher launcher = Launcher.of("dev.oriel.jmh.bench.Bench")
+        Launcher launcher = Launcher.of("dev.oriel.bench.Bench")
                 .arguments(filters.toArray(new String[0]))
                 .classPath(String.join(
                         File.pathSeparator,
@@ -63,6 +66,7 @@ final class BenchCommand implements Callable<Integer> {
                 .jvmOptions("--sun-misc-unsafe-memory-access=allow", "-Dstdout.encoding=UTF-8", "-Doriel.lib=" + lib)
                 .jvmOptions(jvmOptions.toArray(new String[0]));
         pass(launcher, "peers", peers);
+        pass(launcher, "all", all);
         pass(launcher, "long", thorough);
         pass(launcher, "scaling", scaling);
         pass(launcher, "list", list);

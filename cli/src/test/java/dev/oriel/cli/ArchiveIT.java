@@ -111,6 +111,11 @@ class ArchiveIT {
     }
 
     @Test
+    void findsItsBenchmarks() throws Exception {
+        assertThat(oriel(Map.of(), "bench", "--list").out()).contains("put-8b", "latency", "sweep/put-flush/8");
+    }
+
+    @Test
     void knowsItsVersion() throws Exception {
         assertThat(oriel(Map.of(), "--version").out()).containsPattern("^oriel \\d+\\.\\d+\\.\\d+");
     }

@@ -21,11 +21,12 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Compiles each Java block of the manual and runs it on two ranks. A comment on the line before it can say {@code
- * ranks: N}, or {@code compile only} for a program that does not end by itself or needs something else to run.
+ * ranks: N}, or {@code compile only} for a program that does not end by itself or needs something else to run. Blocks
+ * marked {@code file: NAME} are left to {@link ManualProjectsIT}.
  */
 class DocsTest {
-    private static final Pattern BLOCK =
-            Pattern.compile("(?:<!-- (?:ranks: (\\d+)|(compile only)) -->\\n)?```java\\n(.*?)```", Pattern.DOTALL);
+    private static final Pattern BLOCK = Pattern.compile(
+            "(?:<!-- (?:ranks: (\\d+)|(compile only)|(file): \\S+) -->\\n)?```java\\n(.*?)```", Pattern.DOTALL);
     private static final Pattern PUBLIC_CLASS = Pattern.compile("(?m)^public (?:final )?class (\\w+)");
     private static final Pattern LINK = Pattern.compile("]\\((?!https?:)([^)#\\s]*)(?:#([^)]+))?\\)");
 
@@ -50,7 +51,9 @@ class DocsTest {
             int number = 0;
             for (MatchResult block :
                     BLOCK.matcher(Files.readString(page)).results().toList()) {
-                programs.add(new Program(page, ++number, block));
+                if (block.group(3) == null) {
+                    programs.add(new Program(page, ++number, block));
+                }
             }
         }
         return programs;
@@ -59,7 +62,7 @@ class DocsTest {
     @ParameterizedTest
     @MethodSource("programs")
     void everyProgramCompilesAndRuns(Program program, @TempDir Path directory) throws Exception {
-        String source = program.block().group(3);
+        String source = program.block().group(4);
         String name = PUBLIC_CLASS
                 .matcher(source)
                 .results()

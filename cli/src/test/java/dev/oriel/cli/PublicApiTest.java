@@ -33,6 +33,7 @@ class PublicApiTest {
             "stencil/dev.oriel.stencil",
             "affinity/dev.oriel.affinity",
             "ipc/dev.oriel.ipc",
+            "junit/dev.oriel.junit",
             "jmh/dev.oriel.jmh");
 
     private final SortedSet<String> api = new TreeSet<>();

@@ -98,11 +98,11 @@ public final class BenchmarkJob implements AutoCloseable {
      * Closes the previous workload and builds this one, on every rank, and blocks until all have.
      *
      * @return rank 0's workload; run it directly if the other ranks are only targets
-     * @throws RmaException of class {@code ARG} if the factory is not serializable
+     * @throws RmaException of class {@code ARG} if the factory holds something that cannot be sent
      * @throws RankFailedException if another rank has failed; its error is on standard error
      */
     public Workload load(Workload.Factory factory) {
-        byte[] serialized = Member.serialize(Objects.requireNonNull(factory, "factory"));
+        byte[] serialized = Shipment.pack(Objects.requireNonNull(factory, "factory"));
         begin(Member.LOAD);
         member.share(serialized);
         Workload own = member.load(factory);
@@ -194,6 +194,10 @@ public final class BenchmarkJob implements AutoCloseable {
                 Pinning.unpin();
             }
         }
+    }
+
+    int size() {
+        return size;
     }
 
     private void stopOthers() {

@@ -1,16 +1,10 @@
 package dev.oriel.jmh;
 
 import dev.oriel.Communicator;
-import dev.oriel.ErrorClass;
 import dev.oriel.JobOptions;
-import dev.oriel.RmaException;
 import dev.oriel.affinity.Pinning;
 import dev.oriel.affinity.Topology;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.ObjectInputStream;
-import java.io.ObjectOutputStream;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.function.LongConsumer;
@@ -46,12 +40,13 @@ final class Member implements AutoCloseable {
     static void main(String[] args) throws IOException, ClassNotFoundException {
         int rank = Integer.parseInt(System.getenv("ORIEL_RANK")) + 1;
         int size = Integer.parseInt(System.getenv("ORIEL_SIZE")) + 1;
-        try (Member member = new Member(args[0], rank, size)) {
-            if (Boolean.parseBoolean(args[1])) {
-                Pinning.pin(cpuOf(rank, size));
-            }
-            member.serve();
+        // A failure leaves the member open, so that this rank counts as dead for peers that spin and look for deaths.
+        Member member = new Member(args[0], rank, size);
+        if (Boolean.parseBoolean(args[1])) {
+            Pinning.pin(cpuOf(rank, size));
         }
+        member.serve();
+        member.close();
         System.exit(0); // a workload may have left threads behind
     }
 
@@ -63,7 +58,7 @@ final class Member implements AutoCloseable {
         while (true) {
             int order = order(0);
             switch (order) {
-                case LOAD -> load(deserialize(share(new byte[0])));
+                case LOAD -> load(Shipment.unpack(share(new byte[0])));
                 case PROBE -> probe();
                 case STOP -> {
                     unload();
@@ -118,22 +113,6 @@ final class Member implements AutoCloseable {
         double nanos = probe.measure();
         comm.barrier();
         return nanos;
-    }
-
-    static byte[] serialize(Workload.Factory factory) {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
-            out.writeObject(factory);
-        } catch (IOException e) {
-            throw new RmaException(ErrorClass.ARG, "The workload's factory cannot be sent to the other ranks: " + e);
-        }
-        return bytes.toByteArray();
-    }
-
-    private static Workload.Factory deserialize(byte[] bytes) throws IOException, ClassNotFoundException {
-        try (ObjectInputStream in = new ObjectInputStream(new ByteArrayInputStream(bytes))) {
-            return (Workload.Factory) in.readObject();
-        }
     }
 
     @Override

@@ -13,7 +13,12 @@ public interface Workload extends AutoCloseable {
     @Override
     default void close() {}
 
-    /** Builds a rank's workload. It is sent to the other ranks, so a lambda must capture only serializable values. */
+    /**
+     * Builds a rank's workload. It is sent to the other ranks, so the local variables that it captures must be
+     * serializable. If it is an anonymous class, makes one, or reads a field such as a {@code @Param}, each rank gets a
+     * copy of the benchmark: a new instance with the serializable fields' present values. The other fields are null
+     * there, unless they are final.
+     */
     @FunctionalInterface
     interface Factory extends Serializable {
         /** Is called on all ranks together, so it may create windows. The communicator belongs to the job. */

@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.oriel.Communicator;
 import dev.oriel.Op;
 import dev.oriel.RankFailedException;
 import dev.oriel.RmaException;
 import dev.oriel.affinity.Pinning;
+import java.io.Serial;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -51,12 +53,66 @@ class BenchmarkJobTest {
 
             Object local = new Object();
             assertThatThrownBy(() -> job.load(_ -> _ -> SEEN.set(local.hashCode())))
-                    .hasMessageContaining("cannot be sent");
+                    .hasMessageContainingAll("cannot be sent", "java.lang.Object", "inside the factory");
             assertThatThrownBy(() -> job.run(-1)).hasMessageContaining("-1");
             assertThat(job.lineRoundTripNanos()).isPositive();
         }
         assertThat(other.isAlive()).isFalse();
         assertThat(Pinning.cpus()).isEqualTo(cpus);
+    }
+
+    /** As JMH has it: a state with parameters and a job, of which JMH makes a subclass. */
+    static class Benchmark {
+        private final Object ownInEachCopy = new Object();
+        private long factor = 1;
+        private BenchmarkJob job;
+
+        void loadAnonymousWorkload() {
+            job.load(comm -> new Workload() {
+                @Override
+                public void run(int steps) {
+                    SEEN.set(comm.allReduceLong(factor * steps, Op.SUM));
+                }
+            });
+        }
+
+        void loadAnonymousFactory() {
+            job.load(new Workload.Factory() {
+                @Serial
+                private static final long serialVersionUID = 1;
+
+                @Override
+                public Workload create(Communicator comm) {
+                    boolean asPromised = ownInEachCopy != null && (job == null) == (comm.rank() > 0);
+                    return _ -> SEEN.set(comm.allReduceLong(asPromised ? factor : 0, Op.SUM));
+                }
+            });
+        }
+    }
+
+    static class GeneratedSubclass extends Benchmark {}
+
+    @Test
+    void anonymousClassesWorkAndSeeTheBenchmarksFields() {
+        Benchmark benchmark = new GeneratedSubclass();
+        try (BenchmarkJob job = BenchmarkJob.unpinned(2)) {
+            benchmark.job = job;
+            benchmark.factor = 7;
+            benchmark.loadAnonymousWorkload();
+            job.run(3);
+            assertThat(SEEN).hasValue(42);
+            benchmark.loadAnonymousFactory();
+            job.run(1);
+            assertThat(SEEN).hasValue(14);
+
+            record WithoutAPlainConstructor(long value) {
+                Workload.Factory factory() {
+                    return _ -> _ -> SEEN.set(value);
+                }
+            }
+            assertThatThrownBy(() -> job.load(new WithoutAPlainConstructor(1).factory()))
+                    .hasMessageContainingAll("WithoutAPlainConstructor", "static method");
+        }
     }
 
     @Test
