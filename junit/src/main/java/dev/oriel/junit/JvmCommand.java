@@ -74,6 +74,9 @@ final class JvmCommand {
 
     private static List<String> ownOptions() {
         List<String> inherited = new ArrayList<>();
+        if (JvmCommand.class.desiredAssertionStatus()) {
+            inherited.add("-ea"); // Surefire turns assertions on in the class loader, and not by an option
+        }
         for (String option : ManagementFactory.getRuntimeMXBean().getInputArguments()) {
             Matcher access = MODULE_ACCESS.matcher(option);
             if (access.matches()) {

@@ -227,6 +227,16 @@ class RankTestTest {
     }
 
     private static List<String> options() {
-        return ManagementFactory.getRuntimeMXBean().getInputArguments();
+        return ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+                .filter(option -> !option.equals("-ea"))
+                .toList();
+    }
+
+    @Test
+    void assertStatementsAreOnIfTheyAreOnHere() {
+        try (Sandbox sandbox = Sandbox.open()) {
+            assertThat(sandbox.onRanks(1, _ -> RankTestTest.class.desiredAssertionStatus()))
+                    .containsExactly(RankTestTest.class.desiredAssertionStatus());
+        }
     }
 }
