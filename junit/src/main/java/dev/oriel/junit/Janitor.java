@@ -64,6 +64,6 @@ final class Janitor implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        relay.onExit().join();
+        Jvm.waitFor(relay);
     }
 }

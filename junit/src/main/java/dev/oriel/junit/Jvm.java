@@ -34,7 +34,7 @@ final class Jvm {
     private static final int LAST_WORDS_LENGTH = 2000;
 
     private final Process process;
-    private final CompletableFuture<Integer> exit;
+    private final CompletableFuture<Integer> exit = new CompletableFuture<>();
     private final BlockingQueue<Wire.Request> requests = new LinkedBlockingQueue<>();
     private final Map<Long, CompletableFuture<@Nullable Object>> pending = new ConcurrentHashMap<>();
     private final AtomicLong ids = new AtomicLong();
@@ -62,7 +62,8 @@ final class Jvm {
             throw new UncheckedIOException(e);
         }
         label = "process " + process.pid();
-        exit = process.onExit().thenApply(Process::exitValue);
+        // Process.onExit completes in the common pool, which the test's own blocked tasks may fill.
+        daemon("exit", () -> exit.complete(waitFor(process)));
         Map<String, String> properties = JvmCommand.ownProperties();
         ready = submit(() -> Worker.adopt(properties), false);
         daemon("output", this::copyOutput);
@@ -71,6 +72,24 @@ final class Jvm {
 
     private static Thread daemon(String role, Runnable work) {
         return Thread.ofPlatform().name("oriel-test-" + role).daemon().start(work);
+    }
+
+    /** Returns the exit code. An interrupt is kept for later, since a test that has timed out must still tidy up. */
+    static int waitFor(Process process) {
+        boolean interrupted = false;
+        try {
+            while (true) {
+                try {
+                    return process.waitFor();
+                } catch (InterruptedException _) {
+                    interrupted = true;
+                }
+            }
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
     }
 
     String label() {

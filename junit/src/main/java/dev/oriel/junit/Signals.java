@@ -33,7 +33,7 @@ final class Signals {
     private static void send(String signal, ProcessHandle process) {
         try {
             ProcessBuilder kill = new ProcessBuilder("sh", "-c", "kill -" + signal + " " + process.pid());
-            if (!process.isAlive() || kill.start().onExit().join().exitValue() != 0) {
+            if (!process.isAlive() || Jvm.waitFor(kill.start()) != 0) {
                 throw new IllegalStateException("Cannot send SIG" + signal + ": process " + process.pid() + " is gone");
             }
         } catch (IOException e) {

@@ -10,7 +10,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -70,6 +72,27 @@ class PeerTest {
         peer.restart();
         assertThatThrownBy(() -> peer.run(() -> Peer.kept("comm"))).hasMessageContaining("keeps nothing");
         assertThat(peer.call(() -> Communicator.open("shop", 1, 2).rank())).isOne();
+    }
+
+    @Test
+    void worksWhileTheTestFillsTheCommonPool() {
+        Peer tests = sandbox.peer()
+                .jvmOptions("-Djava.util.concurrent.ForkJoinPool.common.parallelism=1")
+                .start();
+        tests.run(() -> {
+            Semaphore taken = new Semaphore(0);
+            ForkJoinPool.commonPool().execute(() -> {
+                taken.release();
+                new Semaphore(0).acquireUninterruptibly();
+            });
+            taken.acquire();
+            try (Sandbox inner = Sandbox.open()) {
+                Peer peer = inner.peer().start();
+                peer.stop();
+                peer.kill();
+                assertThat(peer.awaitExit()).isEqualTo(137);
+            }
+        });
     }
 
     @Test
