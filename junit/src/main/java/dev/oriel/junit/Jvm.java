@@ -15,9 +15,13 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +37,16 @@ final class Jvm {
 
     private static final int LAST_WORDS_LENGTH = 2000;
 
+    private static final long SETTLE_NANOS = 10_000;
+
     private final Process process;
+    private final Executor callbacks = new ThreadPoolExecutor(
+            0,
+            Integer.MAX_VALUE,
+            1,
+            TimeUnit.SECONDS,
+            new SynchronousQueue<>(),
+            Thread.ofPlatform().name("oriel-test-callbacks").daemon().factory());
     private final CompletableFuture<Integer> exit = new CompletableFuture<>();
     private final BlockingQueue<Wire.Request> requests = new LinkedBlockingQueue<>();
     private final Map<Long, CompletableFuture<@Nullable Object>> pending = new ConcurrentHashMap<>();
@@ -177,11 +190,22 @@ final class Jvm {
         }
         try {
             Object outcome = Wire.deserialize(reply.outcome());
-            boolean _ = reply.failed() && outcome instanceof Throwable failure
-                    ? result.completeExceptionally(failure)
-                    : result.complete(outcome);
-        } catch (IOException | RuntimeException | LinkageError e) {
-            result.completeExceptionally(new IllegalStateException("Cannot read the answer of " + label + ": " + e, e));
+            settle(result, outcome, reply.failed() ? (Throwable) outcome : null);
+        } catch (Throwable e) {
+            settle(result, null, new IllegalStateException("Cannot read the answer of " + label + ": " + e, e));
+        }
+    }
+
+    /**
+     * A future's callbacks run on the thread that completes it, and may call into this JVM or kill it. So another
+     * thread does that. This one waits only until the future is done, which keeps the answers in order.
+     */
+    private void settle(CompletableFuture<@Nullable Object> result, @Nullable Object value, @Nullable Throwable failure) {
+        callbacks.execute(() -> {
+            boolean _ = failure == null ? result.complete(value) : result.completeExceptionally(failure);
+        });
+        while (!result.isDone()) {
+            LockSupport.parkNanos(SETTLE_NANOS);
         }
     }
 
@@ -202,7 +226,7 @@ final class Jvm {
         for (Long id : pending.keySet()) {
             CompletableFuture<@Nullable Object> result = pending.remove(id);
             if (result != null) {
-                result.completeExceptionally(new Peer.EndedException(ended.join()));
+                settle(result, null, new Peer.EndedException(ended.join()));
             }
         }
     }

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.oriel.Communicator;
 import dev.oriel.LockType;
 import dev.oriel.Window;
+import java.io.Serial;
+import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -93,6 +95,33 @@ class PeerTest {
                 assertThat(peer.awaitExit()).isEqualTo(137);
             }
         });
+    }
+
+    @Test
+    void aCallbackMayCallAndKillItsPeer() {
+        Peer peer = sandbox.peer().start();
+        peer.stop(); // so that the answer comes after the callback is attached
+        Future<Integer> sum = peer.submit(() -> 1).thenApply(one -> {
+            int two = peer.call(() -> 2);
+            peer.kill();
+            return one + two;
+        });
+        peer.resume();
+        assertThat(peer.await(sum)).isEqualTo(3);
+    }
+
+    private record Unreadable() implements Serializable {
+        @Serial
+        private Object readResolve() {
+            throw new AssertionError("not here");
+        }
+    }
+
+    @Test
+    void anAnswerThatCannotBeReadFailsAlone() {
+        Peer peer = sandbox.peer().start();
+        assertThatThrownBy(() -> peer.call(Unreadable::new)).hasMessageContainingAll("Cannot read", "not here");
+        assertThat(peer.call(() -> 1)).isOne();
     }
 
     @Test
