@@ -1,6 +1,7 @@
 package dev.oriel.junit;
 
 import java.io.IOException;
+import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
@@ -36,6 +37,11 @@ final class Jvm {
     private static final Duration MOMENT = Duration.ofSeconds(5);
 
     private static final int LAST_WORDS_LENGTH = 2000;
+
+    /** These two keep a process that prints without end from filling the test's heap. */
+    private static final int KEPT_OUTPUT_LENGTH = 1_000_000;
+
+    private static final int MAX_LINE_LENGTH = 65_536;
 
     private static final long SETTLE_NANOS = 10_000;
 
@@ -232,14 +238,35 @@ final class Jvm {
     }
 
     private void copyOutput() {
-        try (Stream<String> lines = process.inputReader().lines()) {
-            lines.filter(line -> !line.startsWith("WARNING: Using incubator")).forEach(line -> {
-                output.append(line + "\n");
-                System.out.println("[" + label + "] " + line);
-            });
+        StringBuilder line = new StringBuilder();
+        try (Reader reader = process.inputReader()) {
+            for (int next = reader.read(); next >= 0; next = reader.read()) {
+                line.append((char) next);
+                if (next == '\n' || line.length() == MAX_LINE_LENGTH) {
+                    copyLine(line.toString());
+                    line.setLength(0);
+                }
+            }
+            if (!line.isEmpty()) {
+                copyLine(line.toString());
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         } finally {
             outputEnded.complete(true);
         }
+    }
+
+    private void copyLine(String line) {
+        if (line.startsWith("WARNING: Using incubator")) {
+            return;
+        }
+        output.append(line);
+        int excess = output.length() - KEPT_OUTPUT_LENGTH;
+        if (excess > KEPT_OUTPUT_LENGTH) { // not at each line, since it moves all the rest
+            output.delete(0, excess);
+        }
+        System.out.print("[" + label + "] " + line + (line.endsWith("\n") ? "" : "\n"));
     }
 
     /** Blocks until the worker takes tasks, and throws why if it never will. */
@@ -255,7 +282,7 @@ final class Jvm {
         return exit;
     }
 
-    /** Completes with all that the process has printed, once it has ended. */
+    /** Completes with what the process has printed, once it has ended. */
     CompletableFuture<String> output() {
         return exit.thenCombine(outputEnded, (_, _) -> output.toString());
     }

@@ -223,7 +223,7 @@ public final class Peer implements AutoCloseable {
         return await(jvm.exitCode());
     }
 
-    /** Waits for the process to end, and returns all that it has printed. */
+    /** Waits for the process to end, and returns what it has printed, or at least the last million characters. */
     public String output() {
         return await(jvm.output());
     }

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.oriel.Communicator;
 import dev.oriel.LockType;
 import dev.oriel.Window;
+import java.io.OutputStream;
+import java.io.PrintStream;
 import java.io.Serial;
 import java.io.Serializable;
 import java.nio.file.Files;
@@ -122,6 +124,25 @@ class PeerTest {
         Peer peer = sandbox.peer().start();
         assertThatThrownBy(() -> peer.call(Unreadable::new)).hasMessageContainingAll("Cannot read", "not here");
         assertThat(peer.call(() -> 1)).isOne();
+    }
+
+    @Test
+    void aFloodOfOutputDoesNotFillTheHeapOfTheTest() {
+        Peer tests = sandbox.peer().jvmOptions("-Xmx16m").start();
+        tests.run(() -> {
+            System.setOut(new PrintStream(OutputStream.nullOutputStream()));
+            try (Sandbox inner = Sandbox.open()) {
+                Peer peer = inner.peer().start();
+                peer.run(() -> {
+                    for (int i = 0; i < 20_000; i++) {
+                        System.out.print(".".repeat(1000));
+                    }
+                    System.out.print("the end");
+                });
+                peer.submitAction(() -> System.exit(0));
+                assertThat(peer.output().endsWith("...the end")).isTrue();
+            }
+        });
     }
 
     @Test
