@@ -83,8 +83,7 @@ final class Jvm {
         label = "process " + process.pid();
         // Process.onExit completes in the common pool, which the test's own blocked tasks may fill.
         daemon("exit", () -> exit.complete(waitFor(process)));
-        Map<String, String> properties = JvmCommand.ownProperties();
-        ready = submit(() -> Worker.adopt(properties), false);
+        ready = sendProperties();
         daemon("output", this::copyOutput);
         daemon("replies", () -> converse(server, socket));
     }
@@ -119,6 +118,18 @@ final class Jvm {
     void relabel(String name) {
         label = name;
         output.setLength(0);
+    }
+
+    private CompletableFuture<Boolean> sendProperties() {
+        Map<String, String> properties = JvmCommand.ownProperties();
+        return submit(() -> Worker.adopt(properties), false);
+    }
+
+    /** Gives a used JVM the properties of a new one. Completes with false if it has died or stopped meanwhile. */
+    CompletableFuture<Boolean> refresh() {
+        return sendProperties()
+                .orTimeout(MOMENT.toMillis(), TimeUnit.MILLISECONDS)
+                .exceptionally(_ -> false);
     }
 
     /** Sends a task, to run after those sent before or on a new thread. */

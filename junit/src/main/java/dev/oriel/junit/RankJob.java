@@ -70,7 +70,7 @@ final class RankJob<T extends @Nullable Object> implements AutoCloseable {
             jvms.get(rank).relabel("rank " + rank);
             CompletableFuture<Outcome<T>> outcome = jvms.get(rank)
                     .submit(new RankWork<>(directory, name, rank, jvms.size(), task), true)
-                    .handle((sent, lost) -> lost == null ? sent : new Outcome<T>(null, lost, System.nanoTime()));
+                    .handle((sent, lost) -> lost == null ? sent : new Outcome<T>(null, lost, System.nanoTime(), false));
             outcomes.add(outcome);
             var _ = outcome.thenAccept(finished::add);
         }
@@ -91,7 +91,7 @@ final class RankJob<T extends @Nullable Object> implements AutoCloseable {
         return failures.isEmpty() ? run.hang(timeIsUp, directory, busy) : failures.first();
     }
 
-    /** Gives back the JVMs that are idle, and kills those that still work. */
+    /** Gives back the JVMs that are idle, and kills those that still work or in which the test has left something. */
     @Override
     public synchronized void close() {
         if (closed) {
@@ -99,10 +99,10 @@ final class RankJob<T extends @Nullable Object> implements AutoCloseable {
         }
         closed = true;
         for (int rank = jvms.size() - 1; rank >= 0; rank--) {
-            if (rank < outcomes.size() && !outcomes.get(rank).isDone()) {
-                jvms.get(rank).kill();
-            } else {
+            if (rank >= outcomes.size() || (outcomes.get(rank).isDone() && outcomes.get(rank).join().reusable())) {
                 run.giveBack(jvms.get(rank));
+            } else {
+                jvms.get(rank).kill();
             }
         }
     }

@@ -22,9 +22,10 @@ import org.junit.jupiter.api.extension.ExtendWith;
  * {@code @AfterEach} methods. These may take the job's {@link dev.oriel.Communicator}, a {@code TestInfo}, and a {@code
  * Path}: the test's private directory, which is the ranks' {@code ORIEL_DIR}. An instance field that is a
  * {@code @TempDir} gets that directory too. {@code @BeforeAll} methods and other extensions run in the test's own JVM,
- * so the ranks do not see what they set.
+ * so the ranks do not see the fields that they set.
  *
- * <p>Later tests reuse the JVMs, with whatever a test has left in static fields.
+ * <p>Later tests reuse the JVMs, with whatever a test has left in static fields and daemon threads. System
+ * properties are reset. A JVM is replaced if the test leaves another thread, a process or an open job in it.
  *
  * <p>The test fails with the first failure of a rank that does not merely follow from another's. The deadline is
  * JUnit's {@code @Timeout}, or 60 seconds without one; past it, the failure says which rank waits for which.

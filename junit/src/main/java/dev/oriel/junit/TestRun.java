@@ -11,9 +11,12 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,12 +95,18 @@ final class TestRun {
     List<Jvm> borrow(int count) {
         List<Jvm> jvms = new ArrayList<>();
         synchronized (this) {
-            idle.removeIf(Jvm::hasExited);
             while (jvms.size() < count && !idle.isEmpty()) {
                 jvms.add(idle.pop());
             }
         }
         try {
+            Map<Jvm, CompletableFuture<Boolean>> answers = jvms.stream().collect(Collectors.toMap(jvm -> jvm, Jvm::refresh));
+            answers.forEach((jvm, answer) -> {
+                if (!answer.join()) {
+                    jvm.kill();
+                    jvms.remove(jvm);
+                }
+            });
             while (jvms.size() < count) {
                 jvms.add(start(new JvmCommand(home)));
             }

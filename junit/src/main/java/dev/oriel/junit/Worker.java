@@ -4,11 +4,14 @@ import java.io.IOException;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.SocketChannel;
 import java.util.Map;
+import java.util.Properties;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 
 /** The main class of a test's other JVMs. It runs what the test sends, and ends when the test's JVM does. */
 final class Worker {
+    private static final Map<Object, Object> OWN_PROPERTIES = Map.copyOf(System.getProperties());
+
     private Worker() {}
 
     static void main(String[] args) throws IOException {
@@ -32,9 +35,12 @@ final class Worker {
         }
     }
 
-    /** Takes on the test JVM's system properties, except where this JVM has its own. */
+    /** Takes on the test JVM's system properties, except where this JVM started with its own, and drops the rest. */
     static boolean adopt(Map<String, String> properties) {
-        properties.forEach(System.getProperties()::putIfAbsent);
+        Properties adopted = new Properties();
+        adopted.putAll(properties);
+        adopted.putAll(OWN_PROPERTIES);
+        System.setProperties(adopted);
         return true;
     }
 

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
@@ -223,6 +224,44 @@ class RankTestTest {
             assertThat(sandbox.onRanks(1, _ -> options()).getFirst()).hasSameElementsAs(options());
             assertThat(sandbox.onRanks(1, _ -> System.getProperty("basedir")))
                     .containsExactly(System.getProperty("basedir"));
+        }
+    }
+
+    @Test
+    void aJvmIsNotReusedWithWhatATestHasLeftRunning() {
+        List<Peer.Action> untidy = List.of(
+                () -> new Thread(new Semaphore(0)::acquireUninterruptibly).start(),
+                () -> Communicator.open("shop", 0, 1),
+                () -> new ProcessBuilder("sleep", "600").start());
+        try (Sandbox sandbox = Sandbox.open()) {
+            for (Peer.Action action : untidy) {
+                List<Long> pids = sandbox.onRanks(1, _ -> {
+                    action.run();
+                    return ProcessHandle.current().pid();
+                });
+                assertThat(ProcessHandle.of(pids.getFirst())).isEmpty();
+            }
+        }
+    }
+
+    @Test
+    void aJvmThatStoppedWhileIdleIsReplaced() {
+        try (Sandbox sandbox = Sandbox.open()) {
+            List<Long> pids = sandbox.onRanks(1, _ -> ProcessHandle.current().pid());
+            Signals.stop(ProcessHandle.of(pids.getFirst()).orElseThrow());
+            assertThat(sandbox.onRanks(1, _ -> ProcessHandle.current().pid())).isNotEqualTo(pids);
+        }
+    }
+
+    @Test
+    void aReusedJvmHasTheSystemPropertiesOfANewOne() {
+        try (Sandbox sandbox = Sandbox.open()) {
+            sandbox.onRanks(1, _ -> System.setProperty("sample.there", "left"));
+            System.setProperty("sample.here", "set");
+            assertThat(sandbox.onRanks(1, _ -> System.getProperty("sample.there") + " " + System.getProperty("sample.here")))
+                    .containsExactly("null set");
+        } finally {
+            System.clearProperty("sample.here");
         }
     }
 
