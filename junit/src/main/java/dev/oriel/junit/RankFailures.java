@@ -16,19 +16,13 @@ final class RankFailures {
     private enum Kind {
         REAL,
         ASSUMPTION,
-        /** Only tells that another rank has failed or left. */
         ECHO
     }
 
     private record Failure(int rank, Throwable cause, long nanos) {
         Kind kind() {
-            Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-            for (Throwable link = cause; link != null && seen.add(link); link = link.getCause()) {
-                // An assertion about exceptions quotes the unexpected one in its message.
-                if (link instanceof RankFailedException
-                        || String.valueOf(link.getMessage()).contains(RankFailedException.class.getName() + ":")) {
-                    return Kind.ECHO;
-                }
+            if (isEcho(cause)) {
+                return Kind.ECHO;
             }
             return cause instanceof TestAbortedException ? Kind.ASSUMPTION : Kind.REAL;
         }
@@ -45,8 +39,25 @@ final class RankFailures {
         failures.add(new Failure(rank, cause, nanos));
     }
 
+    /** Returns whether a failure only tells that another rank has failed or left. */
+    static boolean isEcho(Throwable failure) {
+        Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+        for (Throwable link = failure; link != null && seen.add(link); link = link.getCause()) {
+            // An assertion about exceptions quotes the unexpected one in its message.
+            if (link instanceof RankFailedException
+                    || String.valueOf(link.getMessage()).contains(RankFailedException.class.getName() + ":")) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     boolean isEmpty() {
         return failures.isEmpty();
+    }
+
+    boolean areAllEchoes() {
+        return failures.stream().allMatch(failure -> isEcho(failure.cause()));
     }
 
     /** Returns the earliest failure that matters, with the others suppressed. If that is an assumption, throws it. */

@@ -49,7 +49,8 @@ final class RankJob<T extends @Nullable Object> implements AutoCloseable {
                 break;
             }
             leftNanos -= System.nanoTime() - start;
-            if (outcome.failure() != null) {
+            // After an echo the rank with the cause may still be tidying up, for as long as it likes.
+            if (outcome.failure() != null && !RankFailures.isEcho(outcome.failure())) {
                 leftNanos = Math.min(leftNanos, AFTER_FAILURE.toNanos());
             }
         }
@@ -88,7 +89,14 @@ final class RankJob<T extends @Nullable Object> implements AutoCloseable {
                 failures.add(rank, outcome.failure(), outcome.failedAtNanos());
             }
         }
-        return failures.isEmpty() ? run.hang(timeIsUp, directory, busy) : failures.first();
+        if (failures.isEmpty()) {
+            return run.hang(timeIsUp, directory, busy);
+        }
+        AssertionError first = failures.first();
+        if (failures.areAllEchoes() && !busy.isEmpty()) {
+            return new AssertionError(run.hang(timeIsUp, directory, busy).getMessage(), first);
+        }
+        return first;
     }
 
     /** Gives back the JVMs that are idle, and kills those that still work or in which the test has left something. */

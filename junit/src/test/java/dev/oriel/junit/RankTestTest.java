@@ -201,6 +201,16 @@ class RankTestTest {
         void sleeps() throws InterruptedException {
             new CountDownLatch(1).await();
         }
+
+        @RankTest(ranks = 2)
+        @Timeout(8)
+        void leavesAndHangs(Communicator world) throws InterruptedException {
+            if (world.rank() == 1) {
+                world.close();
+                new CountDownLatch(1).await();
+            }
+            world.barrier();
+        }
     }
 
     @Test
@@ -211,6 +221,10 @@ class RankTestTest {
                 .hasMessageContainingAll(
                         "timed out after 8 seconds", "for rank 1", "0 -> 1 -> 0", "threads of rank 1", ".deadlocks(");
         assertThat(failure(results, "sleeps 1 rank")).hasMessageContainingAll("timed out", "CountDownLatch.await");
+        assertThat(failure(results, "leavesAndHangs 2 ranks"))
+                .hasMessageContainingAll("timed out", "threads of rank 1", "CountDownLatch.await")
+                .cause()
+                .hasMessageContainingAll("rank 0 of 2", "RankFailedException");
         assertThat(ProcessHandle.current().descendants()).isEmpty();
     }
 
