@@ -38,6 +38,7 @@ final class TestRun {
     private final AtomicLong sockets = new AtomicLong();
     private final Deque<Jvm> idle = new ArrayDeque<>();
     private int users;
+    private boolean over;
 
     private TestRun() throws IOException {
         String chosen = Objects.requireNonNullElse(System.getenv("ORIEL_DIR"), "");
@@ -71,8 +72,11 @@ final class TestRun {
             current = null;
         }
         synchronized (this) {
+            over = true;
             idle.forEach(Jvm::kill);
+            idle.clear();
         }
+        delete(home); // in case the janitor has been killed
         janitor.close();
     }
 
@@ -84,7 +88,11 @@ final class TestRun {
         }
     }
 
-    Jvm start(JvmCommand command) {
+    /** A thread that a time-out has abandoned may come here late. The janitor would miss its JVM. */
+    synchronized Jvm start(JvmCommand command) {
+        if (over) {
+            throw new IllegalStateException("The sandbox is closed");
+        }
         Path socket = home.resolve("socket-" + sockets.incrementAndGet());
         ProcessBuilder process = command.toProcess(socket);
         janitor.mark(process);

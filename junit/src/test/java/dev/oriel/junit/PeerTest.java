@@ -177,5 +177,6 @@ class PeerTest {
         assertThat(process.isAlive()).isFalse();
         assertThat(sandbox.directory()).doesNotExist();
         assertThatThrownBy(peer::restart).hasMessageContaining("closed");
+        assertThatThrownBy(() -> sandbox.onRanks(1, _ -> true)).hasMessageContaining("closed");
     }
 }
