@@ -18,6 +18,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.TestInfo;
@@ -83,6 +84,7 @@ record TestMethod(
                 }
             }
         }
+        instances.reversed().forEach(instance -> closeFields(instance, failures));
         if (!failures.isEmpty()) {
             failures.stream().skip(1).forEach(failures.getFirst()::addSuppressed);
             TestMethod.<RuntimeException>rethrow(failures.getFirst());
@@ -114,6 +116,32 @@ record TestMethod(
             return instance;
         } catch (InvocationTargetException e) {
             throw TestMethod.<RuntimeException>rethrow(e.getTargetException());
+        }
+    }
+
+    /** Finds {@code @AutoClose} by its name, since JUnit has it only from 5.11 on. */
+    private static void closeFields(Object instance, List<Throwable> failures) {
+        for (Field field : ReflectionSupport.findFields(instance.getClass(), field -> !Modifier.isStatic(field.getModifiers()), BOTTOM_UP)) {
+            for (Annotation annotation : field.getAnnotations()) {
+                if (annotation.annotationType().getName().equals("org.junit.jupiter.api.AutoClose")) {
+                    try {
+                        String closer = (String) annotation.annotationType().getMethod("value").invoke(annotation);
+                        close(ReflectionSupport.tryToReadFieldValue(field, instance).get(), field.getType(), closer);
+                    } catch (Throwable failure) {
+                        failures.add(failure);
+                    }
+                }
+            }
+        }
+    }
+
+    /** The declared type comes first, because the JDK does not open the classes behind its interfaces. */
+    private static void close(@Nullable Object value, Class<?> declared, String closer) {
+        if (value != null) {
+            Method method = ReflectionSupport.findMethod(declared, closer)
+                    .or(() -> ReflectionSupport.findMethod(value.getClass(), closer))
+                    .orElseThrow(() -> new ExtensionConfigurationException(value.getClass() + " has no " + closer + "()"));
+            ReflectionSupport.invokeMethod(method, value);
         }
     }
 

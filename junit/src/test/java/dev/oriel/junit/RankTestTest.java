@@ -3,6 +3,7 @@ package dev.oriel.junit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.oriel.Communicator;
@@ -19,8 +20,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
@@ -184,6 +188,29 @@ class RankTestTest {
         assertThat(failure(results, "hasABadCount 0 ranks")).hasMessageContaining("from 1 to 256");
         assertThat(failure(results, "hasABadCount 257 ranks")).hasMessageContaining("not 257");
         assertThat(failure(results, "takesSomethingElse 1 rank")).hasMessageContaining("TestReporter");
+    }
+
+    static class Closing {
+        @AutoClose("shutdown")
+        private final ExecutorService executor = Executors.newSingleThreadExecutor();
+
+        private boolean ran;
+
+        @AutoClose
+        private final AutoCloseable resource = () -> assertFalse(ran, "closed in the rank");
+
+        @RankTest(ranks = 1)
+        void runs() {
+            ran = true;
+        }
+    }
+
+    @Test
+    void aRankClosesItsAutoCloseFields() {
+        assertThat(failure(execute(Closing.class, false), "runs 1 rank"))
+                .hasMessageStartingWith("rank 0 of 1: closed in the rank")
+                .cause()
+                .hasNoSuppressedExceptions();
     }
 
     static class Hanging {
