@@ -217,7 +217,8 @@ final class Jvm {
      * A future's callbacks run on the thread that completes it, and may call into this JVM or kill it. So another
      * thread does that. This one waits only until the future is done, which keeps the answers in order.
      */
-    private void settle(CompletableFuture<@Nullable Object> result, @Nullable Object value, @Nullable Throwable failure) {
+    private void settle(
+            CompletableFuture<@Nullable Object> result, @Nullable Object value, @Nullable Throwable failure) {
         callbacks.execute(() -> {
             boolean _ = failure == null ? result.complete(value) : result.completeExceptionally(failure);
         });

@@ -107,7 +107,8 @@ final class RankJob<T extends @Nullable Object> implements AutoCloseable {
         }
         closed = true;
         for (int rank = jvms.size() - 1; rank >= 0; rank--) {
-            if (rank >= outcomes.size() || (outcomes.get(rank).isDone() && outcomes.get(rank).join().reusable())) {
+            if (rank >= outcomes.size()
+                    || (outcomes.get(rank).isDone() && outcomes.get(rank).join().reusable())) {
                 run.giveBack(jvms.get(rank));
             } else {
                 jvms.get(rank).kill();

@@ -21,8 +21,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
  * <p>Each rank makes an instance of the test class and runs its {@code @BeforeEach} methods, the test and its
  * {@code @AfterEach} methods. These may take the job's {@link dev.oriel.Communicator}, a {@code TestInfo}, and a {@code
  * Path}: the test's private directory, which is the ranks' {@code ORIEL_DIR}. An instance field that is a
- * {@code @TempDir} gets that directory too, and one that is {@code @AutoClose} is closed. {@code @BeforeAll} methods and other extensions run in the test's own JVM,
- * so the ranks do not see the fields that they set.
+ * {@code @TempDir} gets that directory too, and one that is {@code @AutoClose} is closed. {@code @BeforeAll} methods
+ * and other extensions run in the test's own JVM, so the ranks do not see the fields that they set.
  *
  * <p>Later tests reuse the JVMs, with whatever a test has left in static fields and daemon threads. System
  * properties are reset. A JVM is replaced if the test leaves another thread, a process or an open job in it.

@@ -25,7 +25,8 @@ record RankWork<T extends @Nullable Object>(Path directory, String job, int rank
 
     /** A result or a failure. {@link System#nanoTime} is one clock for all processes of a host. */
     record Outcome<T extends @Nullable Object>(
-            @Nullable T result, @Nullable Throwable failure, long failedAtNanos, boolean reusable) implements Serializable {}
+            @Nullable T result, @Nullable Throwable failure, long failedAtNanos, boolean reusable)
+            implements Serializable {}
 
     @Override
     public Outcome<T> call() {

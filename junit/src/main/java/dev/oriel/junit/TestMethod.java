@@ -121,12 +121,18 @@ record TestMethod(
 
     /** Finds {@code @AutoClose} by its name, since JUnit has it only from 5.11 on. */
     private static void closeFields(Object instance, List<Throwable> failures) {
-        for (Field field : ReflectionSupport.findFields(instance.getClass(), field -> !Modifier.isStatic(field.getModifiers()), BOTTOM_UP)) {
+        for (Field field : ReflectionSupport.findFields(
+                instance.getClass(), field -> !Modifier.isStatic(field.getModifiers()), BOTTOM_UP)) {
             for (Annotation annotation : field.getAnnotations()) {
                 if (annotation.annotationType().getName().equals("org.junit.jupiter.api.AutoClose")) {
                     try {
-                        String closer = (String) annotation.annotationType().getMethod("value").invoke(annotation);
-                        close(ReflectionSupport.tryToReadFieldValue(field, instance).get(), field.getType(), closer);
+                        String closer = (String)
+                                annotation.annotationType().getMethod("value").invoke(annotation);
+                        close(
+                                ReflectionSupport.tryToReadFieldValue(field, instance)
+                                        .get(),
+                                field.getType(),
+                                closer);
                     } catch (Throwable failure) {
                         failures.add(failure);
                     }
@@ -140,7 +146,8 @@ record TestMethod(
         if (value != null) {
             Method method = ReflectionSupport.findMethod(declared, closer)
                     .or(() -> ReflectionSupport.findMethod(value.getClass(), closer))
-                    .orElseThrow(() -> new ExtensionConfigurationException(value.getClass() + " has no " + closer + "()"));
+                    .orElseThrow(
+                            () -> new ExtensionConfigurationException(value.getClass() + " has no " + closer + "()"));
             ReflectionSupport.invokeMethod(method, value);
         }
     }

@@ -108,7 +108,8 @@ final class TestRun {
             }
         }
         try {
-            Map<Jvm, CompletableFuture<Boolean>> answers = jvms.stream().collect(Collectors.toMap(jvm -> jvm, Jvm::refresh));
+            Map<Jvm, CompletableFuture<Boolean>> answers =
+                    jvms.stream().collect(Collectors.toMap(jvm -> jvm, Jvm::refresh));
             answers.forEach((jvm, answer) -> {
                 if (!answer.join()) {
                     jvm.kill();

@@ -299,7 +299,8 @@ class RankTestTest {
         try (Sandbox sandbox = Sandbox.open()) {
             sandbox.onRanks(1, _ -> System.setProperty("sample.there", "left"));
             System.setProperty("sample.here", "set");
-            assertThat(sandbox.onRanks(1, _ -> System.getProperty("sample.there") + " " + System.getProperty("sample.here")))
+            assertThat(sandbox.onRanks(
+                            1, _ -> System.getProperty("sample.there") + " " + System.getProperty("sample.here")))
                     .containsExactly("null set");
         } finally {
             System.clearProperty("sample.here");
