@@ -3,6 +3,7 @@ package dev.oriel.junit;
 import java.io.IOException;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.SocketChannel;
+import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.Executor;
@@ -12,9 +13,13 @@ import java.util.concurrent.Executors;
 final class Worker {
     private static final Map<Object, Object> OWN_PROPERTIES = Map.copyOf(System.getProperties());
 
+    private static final byte[] OUT_OF_MEMORY =
+            "Cannot answer the test: java.lang.OutOfMemoryError\n".getBytes(StandardCharsets.US_ASCII);
+
     private Worker() {}
 
-    static void main(String[] args) throws IOException {
+    static void main(String[] args) throws IOException, ClassNotFoundException {
+        prepareToGiveUp();
         Wire wire = new Wire(SocketChannel.open(UnixDomainSocketAddress.of(args[0])));
         Executor inOrder = Executors.newSingleThreadExecutor(
                 Thread.ofPlatform().name("test-task").factory());
@@ -99,9 +104,18 @@ final class Worker {
         }
     }
 
+    /** Finding a class allocates, so those that {@link #giveUp} needs cannot be left until the heap is full. */
+    private static void prepareToGiveUp() throws ClassNotFoundException {
+        System.err.write(OUT_OF_MEMORY, 0, 0);
+        Runtime _ = Runtime.getRuntime();
+        Class.forName("java.lang.Shutdown");
+    }
+
     private static void giveUp(Throwable cause) {
         try {
             System.err.println("Cannot answer the test: " + cause);
+        } catch (Throwable heapIsFull) {
+            System.err.write(OUT_OF_MEMORY, 0, OUT_OF_MEMORY.length);
         } finally {
             Runtime.getRuntime().halt(1);
         }

@@ -146,6 +146,20 @@ class PeerTest {
     }
 
     @Test
+    void aJvmWhoseHeapStaysFullSaysSo() {
+        Peer peer = sandbox.peer().jvmOptions("-Xmx16m").start();
+        assertThatThrownBy(() -> peer.run(() -> {
+                    Object[] link = Peer.keep("chain", new Object[1]);
+                    while (true) {
+                        link[0] = new Object[1];
+                        link = (Object[]) link[0];
+                    }
+                }))
+                .isInstanceOf(Peer.EndedException.class)
+                .hasMessageContaining("OutOfMemoryError");
+    }
+
+    @Test
     void aJvmThatCannotStartIsQuoted() {
         Peer peer = sandbox.peer().jvmOptions("-XX:+NoSuchOption").start();
         assertThatThrownBy(() -> peer.run(() -> {}))
