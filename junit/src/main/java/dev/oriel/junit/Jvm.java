@@ -61,6 +61,7 @@ final class Jvm {
     /** Completes, with a description of the end, when no more answers can come. */
     private final CompletableFuture<String> ended = new CompletableFuture<>();
 
+    @SuppressWarnings("JdkObsolete") // several threads use it
     private final StringBuffer output = new StringBuffer();
     private final CompletableFuture<Boolean> outputEnded = new CompletableFuture<>();
     private volatile String label;
@@ -241,7 +242,7 @@ final class Jvm {
     }
 
     private void failPending() {
-        for (Long id : pending.keySet()) {
+        for (Long id : List.copyOf(pending.keySet())) {
             CompletableFuture<@Nullable Object> result = pending.remove(id);
             if (result != null) {
                 settle(result, null, new Peer.EndedException(ended.join()));
