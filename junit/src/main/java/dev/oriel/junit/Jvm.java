@@ -63,6 +63,7 @@ final class Jvm {
 
     @SuppressWarnings("JdkObsolete") // several threads use it
     private final StringBuffer output = new StringBuffer();
+
     private final CompletableFuture<Boolean> outputEnded = new CompletableFuture<>();
     private volatile String label;
     private volatile boolean killed;

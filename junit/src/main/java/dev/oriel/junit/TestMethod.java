@@ -179,7 +179,7 @@ record TestMethod(
     }
 
     /** Throws any failure as it is, checked or not. */
-    @SuppressWarnings("unchecked")
+    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
     private static <T extends Throwable> T rethrow(Throwable failure) throws T {
         throw (T) failure;
     }
