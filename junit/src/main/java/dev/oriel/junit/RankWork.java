@@ -32,7 +32,8 @@ record RankWork<T extends @Nullable Object>(Path directory, String job, int rank
     public Outcome<T> call() {
         firstFailureNanos = NOT_FAILED;
         System.setProperty("oriel.dir", directory.toString());
-        List<Thread> before = threads();
+        List<Thread> oldThreads = threads();
+        List<ProcessHandle> oldChildren = children();
         T result;
         try (Communicator world = Communicator.join(job, rank, size, options())) {
             try {
@@ -43,10 +44,10 @@ record RankWork<T extends @Nullable Object>(Path directory, String job, int rank
             }
         } catch (Throwable failure) {
             noteFailure();
-            boolean reusable = !(failure instanceof OutOfMemoryError) && leftNothing(before);
+            boolean reusable = !(failure instanceof OutOfMemoryError) && leftNothing(oldThreads, oldChildren);
             return new Outcome<>(null, Wire.sendable(failure), firstFailureNanos, reusable);
         }
-        return new Outcome<>(result, null, NOT_FAILED, leftNothing(before));
+        return new Outcome<>(result, null, NOT_FAILED, leftNothing(oldThreads, oldChildren));
     }
 
     private static List<Thread> threads() {
@@ -54,20 +55,24 @@ record RankWork<T extends @Nullable Object>(Path directory, String job, int rank
         return Arrays.asList(threads).subList(0, Thread.enumerate(threads));
     }
 
+    private static List<ProcessHandle> children() {
+        return ProcessHandle.current().children().toList();
+    }
+
     /** Looks for processes, threads and open jobs. Other daemon threads pass, since libraries keep some for good. */
-    private static boolean leftNothing(List<Thread> before) {
+    private static boolean leftNothing(List<Thread> oldThreads, List<ProcessHandle> oldChildren) {
         Thread.interrupted(); // the test may have left the flag set
         try {
             for (Thread thread : threads()) {
                 boolean counts = !thread.isDaemon() || thread.getName().equals(THREAD_OF_A_JOB);
-                if (counts && !before.contains(thread) && !thread.join(TIME_TO_END)) {
+                if (counts && !oldThreads.contains(thread) && !thread.join(TIME_TO_END)) {
                     return false;
                 }
             }
         } catch (InterruptedException byAThreadOfTheTest) {
             return false;
         }
-        return ProcessHandle.current().children().findAny().isEmpty();
+        return oldChildren.containsAll(children());
     }
 
     /** Is called before the rank leaves, so that its failure is earlier than all that its leaving causes. */

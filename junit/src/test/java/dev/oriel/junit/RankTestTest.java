@@ -285,6 +285,22 @@ class RankTestTest {
         }
     }
 
+    /** Its janitor is a child of every JVM that loads this class. */
+    private static final class Shared {
+        static final Sandbox SANDBOX = Sandbox.open();
+
+        static List<Long> pids() {
+            return SANDBOX.onRanks(1, _ -> ProcessHandle.current().pid());
+        }
+    }
+
+    @Test
+    void aSandboxInAStaticFieldDoesNotPreventReuse() {
+        try (Sandbox _ = Shared.SANDBOX) {
+            assertThat(Shared.pids()).isEqualTo(Shared.pids());
+        }
+    }
+
     @Test
     void aJvmThatStoppedWhileIdleIsReplaced() {
         try (Sandbox sandbox = Sandbox.open()) {
