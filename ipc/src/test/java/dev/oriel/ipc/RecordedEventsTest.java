@@ -29,7 +29,7 @@ class RecordedEventsTest {
             long pid = victim.pid();
             witness.run(() -> watch(job, ProcessHandle.of(pid).orElseThrow()));
             witness.kill();
-            assertThat(witness.output()).as("quiet by default").isEmpty();
+            assertThat(witness.awaitOutput()).as("quiet by default").isEmpty();
         }
     }
 

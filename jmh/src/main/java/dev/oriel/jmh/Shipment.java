@@ -90,7 +90,7 @@ final class Shipment extends ObjectOutputStream {
         static Copy of(Object original) throws NotSerializableException {
             List<Setting> settings = new ArrayList<>();
             try {
-                original.getClass().getDeclaredConstructor();
+                var _ = original.getClass().getDeclaredConstructor(); // refuses here, and not on arrival
                 for (Field field : lineage(original.getClass())
                         .flatMap(type -> Stream.of(type.getDeclaredFields()))
                         .filter(field -> !Modifier.isStatic(field.getModifiers()))

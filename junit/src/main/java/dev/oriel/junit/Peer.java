@@ -224,7 +224,7 @@ public final class Peer implements AutoCloseable {
     }
 
     /** Waits for the process to end, and returns what it has printed, or at least the last million characters. */
-    public String output() {
+    public String awaitOutput() {
         return await(jvm.output());
     }
 

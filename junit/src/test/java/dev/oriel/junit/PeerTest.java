@@ -140,7 +140,7 @@ class PeerTest {
                     System.out.print("the end");
                 });
                 peer.submitAction(() -> System.exit(0));
-                assertThat(peer.output().endsWith("...the end")).isTrue();
+                assertThat(peer.awaitOutput().endsWith("...the end")).isTrue();
             }
         });
     }

@@ -137,7 +137,7 @@ class ErrorHandlerTest {
             partner.submitAction(() -> comm().barrier());
             outsider.run(() -> comm().split(1, 0));
             outsider.submitAction(() -> comm().barrier());
-            assertThat(failing.output()).contains("Rank 0 aborts", "displacement 77");
+            assertThat(failing.awaitOutput()).contains("Rank 0 aborts", "displacement 77");
             assertThat(List.of(failing, partner)).extracting(Peer::awaitExit).containsOnly(1);
             if (handler.equals("fatal")) {
                 assertThat(outsider.awaitExit()).isEqualTo(1);

@@ -70,7 +70,7 @@ class JoinTest extends Scene {
             });
         }
         for (Peer peer : peers) {
-            assertThat(peer.output()).isEmpty();
+            assertThat(peer.awaitOutput()).isEmpty();
             assertThat(peer.awaitExit()).isZero();
         }
         assertThat(folder.path()).doesNotExist();

@@ -123,7 +123,7 @@ class RemovalTest extends Scene {
             peer.submitAction(() -> System.exit(0));
         }
         for (Peer peer : peers) {
-            assertThat(peer.output()).contains("last words: 2");
+            assertThat(peer.awaitOutput()).contains("last words: 2");
         }
         assertThat(folder.path()).doesNotExist();
     }

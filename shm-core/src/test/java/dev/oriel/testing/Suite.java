@@ -90,10 +90,16 @@ public final class Suite {
 
     /** As {@link Sandbox#onRanks}, for a body without a result. */
     public static void runRanks(int size, RankBody body) {
-        onRanks(size, comm -> {
+        onRanks(size, new WithoutResult(body));
+    }
+
+    /** No lambda, which would make every rank initialise this class and open a sandbox of its own. */
+    private record WithoutResult(RankBody body) implements Sandbox.RankTask<Boolean> {
+        @Override
+        public Boolean call(Communicator comm) throws Exception {
             body.run(comm);
             return true;
-        });
+        }
     }
 
     public static <T> List<T> onRanks(int size, Sandbox.RankTask<T> task) {
