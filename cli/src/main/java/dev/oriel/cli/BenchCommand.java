@@ -60,7 +60,7 @@ final class BenchCommand implements Callable<Integer> {
                 .arguments(filters.toArray(new String[0]))
                 .classPath(String.join(
                         File.pathSeparator,
-                        System.getProperty("java.class.path"),
+                        Library.withLogging(System.getProperty("java.class.path")),
                         lib + "/bench/*",
                         lib + "/bench/peers/chronicle-map/*"))
                 .jvmOptions("--sun-misc-unsafe-memory-access=allow", "-Dstdout.encoding=UTF-8", "-Doriel.lib=" + lib)

@@ -17,16 +17,18 @@ final class Library {
 
     /** Adds Chronicle's jars, which only a traced program gets. */
     static String withTracing(String classPath) {
-        return classPath
-                + jarsIn("trace", "").map(jars -> File.pathSeparator + jars).orElse("");
+        return withTraceJars(classPath, "");
     }
 
-    /** Adds SLF4J, which a {@code CpuReservation} needs. It comes last, so a program's own version wins. */
+    /** Adds SLF4J, which a CPU reservation and Chronicle Map need. It comes last, so a program's own version wins. */
     static String withLogging(String classPath) {
-        return classPath
-                + jarsIn("trace", "slf4j")
-                        .map(jars -> File.pathSeparator + jars)
-                        .orElse("");
+        return withTraceJars(classPath, "slf4j");
+    }
+
+    private static String withTraceJars(String classPath, String prefix) {
+        return jarsIn("trace", prefix)
+                .map(jars -> classPath + File.pathSeparator + jars)
+                .orElse(classPath);
     }
 
     private static Optional<String> jarsIn(String folder, String prefix) {

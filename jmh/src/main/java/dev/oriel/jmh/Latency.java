@@ -24,12 +24,14 @@ import org.HdrHistogram.Histogram;
  * }
  * }
  *
- * <p>Each rate runs twice, and the first run is a warm-up. Both ranks spin. All messages are sent even if the transport
- * cannot keep up, so a rate that is too high makes the run longer, and shows as a latency that grows with it.
+ * <p>Each rate is first warmed up for as long as it is measured. Both ranks spin. All messages are sent even if the
+ * transport cannot keep up, so a rate that is too high makes the run longer, and the latency grows with it.
  */
 public final class Latency {
     private static final int MAX_RATE = 1_000_000_000;
     private static final Duration MAX_DURATION = Duration.ofDays(1);
+
+    private static final int WARM_UP_RUNS = 20;
 
     private Latency() {}
 
@@ -67,8 +69,12 @@ public final class Latency {
         SortedMap<Integer, Histogram> byRate = new TreeMap<>();
         // The highest rate comes first, because a low one makes too few calls to get the code compiled.
         for (int rate : distinct.descendingSet()) {
-            messages.plan(rate, Math.max(1, Math.round(duration.toNanos() / 1e9 * rate)));
-            job.run(2);
+            long count = Math.max(1, Math.round((double) duration.toNanos() / 1e9 * rate));
+            // One long warm-up would have the loops compiled as if they never ended, and again during the measurement.
+            messages.plan(rate, Math.max(1, count / WARM_UP_RUNS));
+            job.run((int) Math.min(count, WARM_UP_RUNS));
+            messages.plan(rate, count);
+            job.run(1);
             byRate.put(rate, messages.lastRun());
         }
         job.load(_ -> _ -> {});

@@ -24,7 +24,7 @@ import org.HdrHistogram.HistogramLogWriter;
 
 /** The results of {@link Latency} sweeps, side by side: as a table, as HdrHistogram logs and as a percentile chart. */
 public final class LatencyReport {
-    private static final double[] PERCENTILES = {50, 99, 99.9, 100};
+    private static final double[] PERCENTILES = {50, 90, 99, 99.9, 100};
 
     private final Map<String, SortedMap<Integer, Histogram>> sweeps = new LinkedHashMap<>();
 
@@ -72,7 +72,8 @@ public final class LatencyReport {
     /** Returns a table in Markdown, with a line for each sweep and rate. */
     @Override
     public String toString() {
-        Table table = new Table("Latency at a fixed rate", List.of("", "per second", "p50", "p99", "p99.9", "max"));
+        Table table =
+                new Table("Latency at a fixed rate", List.of("", "per second", "p50", "p90", "p99", "p99.9", "max"));
         sweeps.forEach((name, byRate) -> byRate.forEach((rate, histogram) -> {
             List<String> cells = new ArrayList<>(List.of(name, String.format(Locale.ROOT, "%,d", rate)));
             for (double percentile : PERCENTILES) {

@@ -112,7 +112,7 @@ class LatencyTest {
                     return ++offered == 3 || super.offer(stamp);
                 }
             };
-            assertThatThrownBy(() -> Latency.oneWay(job, lossy, BRIEF, 100)).hasMessageContaining("9 of 10");
+            assertThatThrownBy(() -> Latency.oneWay(job, lossy, BRIEF, 2000)).hasMessageContaining("9 of 10");
         }
     }
 
@@ -138,7 +138,8 @@ class LatencyTest {
         histogram.setEndTimeStamp(1_700_000_001_000L);
         SortedMap<Integer, Histogram> byRate = new TreeMap<>(Map.of(1000, histogram));
         LatencyReport report = new LatencyReport().add("../a <b> & c", byRate);
-        assertThat(report.toString().replaceAll(" +", " ")).contains("| 1,000 | 200 ns | 200 ns | 3 ms | 3 ms |");
+        assertThat(report.toString().replaceAll(" +", " "))
+                .contains("| 1,000 | 200 ns | 200 ns | 200 ns | 3 ms | 3 ms |");
         assertThatThrownBy(() -> report.add("../a <b> & c", byRate)).hasMessageContaining("already");
 
         report.write(folder);

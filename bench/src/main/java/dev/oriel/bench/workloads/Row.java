@@ -32,12 +32,10 @@ public record Row(
             "first-fence",
             "put-8b",
             "fence",
-            "allreduce-8b",
             "allreduce-1m",
             "channel-trip",
             "channel-stream",
-            "map-get-10k",
-            "map-put-10k");
+            "map-get-10k");
 
     public enum Section {
         /** Measured twice: in a fresh JVM, and in one warmed by a mixed workload. */
