@@ -1,9 +1,30 @@
-"""Reads the windows of Oriel's jobs, live and with no copy.
+"""Reads the windows of a running Oriel job, without copying them.
 
     with oriel.observe("market", "quotes") as window:
         prices = numpy.frombuffer(window.part(0), "f8")
 
-An observer takes no lock, so it may see an update half done. The files' layout is in Oriel's manual.
+A reader takes no lock, so it may see an update half done. A file that is missing, truncated, not Oriel's or from a
+newer release raises OrielError with the reason.
+
+File format
+-----------
+
+A job is the folder JOB.oriel. A window made by Window.open is the file named-NAME in that folder. An allocated window
+is the file window-* whose header contains its name. In JOB and NAME, every byte except ASCII letters, digits and "._-"
+is written as %XX. A window's file starts with this header, in which numbers are little-endian:
+
+    offset  type     meaning
+         0  8 bytes  "ORIELWIN"
+         8  int32    layout version, 1 or 2. Refuse a later one
+        12  int32    number of ranks, 1 to 256
+        16  int32    flavour. The file holds the window's data if this is 0 (shared), 1 (allocated) or 4 (named)
+        20  int32    length of the name, up to 72 bytes
+        32  int64    schema number
+        64  int32    1 for the sparse file of a channel, a server, a map or the counters. Do not map such a file,
+                     because reading its holes uses memory
+       128  UTF-8    the name
+       256  24 bytes for each rank, which describe its part: int64 offset in the file, int64 length,
+                     int32 displacement unit, int32 rank in the job
 """
 
 from __future__ import annotations
@@ -61,7 +82,7 @@ class Window:
         return memoryview(self._map)[offset : offset + length]
 
     def close(self) -> None:
-        """Unmaps the window. Views and arrays that are still in use keep it mapped until they are gone."""
+        """Unmaps the window. If views or arrays still use it, it stays mapped until they are released."""
         mapping, self._map = self._map, None
         if mapping is not None:
             with contextlib.suppress(BufferError):
@@ -75,7 +96,7 @@ class Window:
 
 
 def jobs(directory: str | os.PathLike[str] | None = None) -> list[str]:
-    """Returns the names of the jobs in a directory, by default that of ORIEL_DIR or this user's."""
+    """Returns the names of the jobs in a directory, by default ORIEL_DIR or else /dev/shm/oriel-UID."""
     base = _base(directory)
     try:
         entries = os.listdir(base)
@@ -88,7 +109,7 @@ def jobs(directory: str | os.PathLike[str] | None = None) -> list[str]:
 
 
 def observe(job: str, name: str, directory: str | os.PathLike[str] | None = None) -> Window:
-    """Maps a job's window of that name."""
+    """Maps the named window of a job. Raises OrielError if there is none, or if several share the name."""
     folder = _base(directory) / (_encode(job) + _SUFFIX)
     try:
         mode = folder.lstat().st_mode
@@ -125,7 +146,7 @@ def _encode(name: str) -> str:
 
 
 def _find(folder: Path, name: str) -> Path | None:
-    """A window that ranks have allocated together is not named after its name, so its header has to tell."""
+    """The file name of an allocated window does not contain the window's name, so this reads the headers."""
     named = folder / ("named-" + _encode(name))
     if named.exists():
         return named
