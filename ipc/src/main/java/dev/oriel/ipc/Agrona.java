@@ -16,15 +16,22 @@ import org.agrona.concurrent.AtomicBuffer;
 import org.agrona.concurrent.IdleStrategy;
 import org.agrona.concurrent.MessageHandler;
 
-/** Adapters between Oriel and Agrona. None of them needs a JVM flag. */
+/**
+ * Adapters between Oriel and Agrona. None of them needs a JVM flag.
+ *
+ * <p>Agrona's own classes that use {@code Unsafe} need {@code --add-opens java.base/jdk.internal.misc=ALL-UNNAMED}.
+ * Those are {@code UnsafeBuffer}, the expandable buffers, the counters and the concurrent queues. Idle strategies,
+ * {@code AgentRunner}, and ring buffers over a view from {@link #buffer} do not need it.
+ */
 public final class Agrona {
     private Agrona() {}
 
     /**
      * Returns a view of {@code length} bytes of a rank's part of a window, for SBE codecs and Agrona's own structures.
-     * Its accesses are direct loads and stores, as those of {@link Window#sharedQuery} are. They throw {@link
-     * IndexOutOfBoundsException} outside the view, and {@link IllegalStateException} once the window is closed. An
-     * {@code UnsafeBuffer} that wraps the view keeps only its address, and must not be used after the close.
+     * Its accesses are direct loads and stores, as those of {@link Window#sharedQuery} are. They throw
+     * {@link IndexOutOfBoundsException} outside the view, and {@link IllegalStateException} once the window is closed.
+     * An {@code UnsafeBuffer} that wraps the view, or a message's buffer, keeps only the address, and must not be used
+     * after the close.
      *
      * @param disp where the view begins, in the rank's displacement units
      * @throws RmaException of class {@code RMA_RANGE} if the range lies outside what {@code sharedQuery} returns, and
@@ -56,7 +63,7 @@ public final class Agrona {
                 receiver.toString(), receiver.input().lifetime(), limit, most -> receiver.poll(handler, most));
     }
 
-    /** As {@link #agent(Receiver, MessageHandler, int)}, for the events of a server. */
+    /** As {@link #agent(Receiver, MessageHandler, int)}, but polls a server. */
     public static Agent agent(Server server, int limit) {
         return new PollingAgent(server.toString(), server.input().lifetime(), limit, server::poll);
     }
@@ -83,8 +90,9 @@ public final class Agrona {
     }
 
     /**
-     * Returns the policy that polls, and idles between any two looks. Most idle strategies have state, so each thread
-     * that waits gets its own from {@code strategies}, and resets it when a wait begins.
+     * Returns a policy for {@link dev.oriel.JobOptions#withWaitPolicy} that polls, and calls an idle strategy between
+     * polls. A sender cannot wake a thread that is idling in this way. Most idle strategies have state, so each waiting
+     * thread gets its own from {@code strategies}, and resets it at the start of each wait.
      */
     public static WaitPolicy waitPolicy(Supplier<? extends IdleStrategy> strategies) {
         ThreadLocal<IdleStrategy> ofThread = ThreadLocal.withInitial(Objects.requireNonNull(strategies, "strategies"));

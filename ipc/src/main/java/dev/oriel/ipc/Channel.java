@@ -22,8 +22,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Describes a channel: its name, who sends, who receives, and how much it holds. Immutable. Every rank opens its own
- * end from an equal description, at any time and with no other rank present.
+ * An immutable description of a message channel: its name, its senders and receivers, and its capacity. Each rank opens
+ * its own end from an equal description. It may do so at any time, even if no other rank is running.
  *
  * {@snippet :
  * Channel orders = Channel.oneToOne("orders", 0, 1);
@@ -31,13 +31,13 @@ import org.jspecify.annotations.Nullable;
  *     sender.claim(1, Long.BYTES).putLong(0, 42);
  *     sender.commit();
  * }
- * try (Receiver receiver = orders.openReceiver(comm)) {   // on rank 1
- *     receiver.receive((type, buffer, index, length) -> IO.println(buffer.getLong(index)), 1);
- * }
- * }
  *
- * <p>A channel lies in the job's window of the same name, and lasts until it is removed or the job ends. A rank that
- * opens its end again, after a close or a restart, goes on where it had stopped.
+ * <p>Each sender writes to its own ring buffer in shared memory. That ring takes no memory until the sender first opens
+ * its end. A rank may have one end of a channel open at a time. If it opens its end again, after a close or a restart,
+ * it continues where it left off, except as a subscriber of a {@link #fanOut} channel.
+ *
+ * <p>A channel is stored in a named window, so its name may have up to 72 bytes of UTF-8, and must differ from those of
+ * the job's other windows, servers and maps. It lasts until it is {@linkplain #remove removed} or the job ends.
  */
 public final class Channel {
     private static final int DEFAULT_CAPACITY = 1 << 20;
@@ -59,7 +59,8 @@ public final class Channel {
     }
 
     /**
-     * Describes a channel from one rank to another. It loses nothing: a full one holds the sender back.
+     * Describes a channel from one rank to another. No message is lost: when the ring is full, the sender waits. The
+     * receiver's handler reads each message in place, without a copy.
      *
      * @throws RmaException of class {@code RANK} if a rank is negative, or the two are the same
      */
@@ -68,8 +69,9 @@ public final class Channel {
     }
 
     /**
-     * Describes a channel from several ranks to one. It loses nothing, and each sender has a ring to itself, so none
-     * can hold up another. One sender's messages arrive in order; different senders' have no order.
+     * Describes a channel from several ranks to one. It works as {@link #oneToOne} does. Each sender has its own ring,
+     * so a slow or suspended sender does not block the others. One sender's messages arrive in order, but there is no
+     * order between senders.
      *
      * @throws RmaException of class {@code GROUP} if there is no sender, {@code RANK} if the receiver is negative or
      *     among the senders
@@ -88,11 +90,12 @@ public final class Channel {
     }
 
     /**
-     * Describes a channel from one rank to any others that open it. The sender never waits: a receiver that falls a
-     * whole ring behind skips to the latest message, and is told how many it has {@linkplain Receiver#missed missed}.
+     * Describes a lossy broadcast from one rank to any others that open the channel. The sender never waits. A receiver
+     * that falls a whole ring behind skips to the latest message, and {@link Receiver#missed} counts those that it
+     * lost. Handlers get a copy of each message.
      *
-     * <p>A rank that opens it for the first time starts at the channel's first message if that is still in the ring,
-     * and otherwise at the latest. One that has had it open before goes on from where that rank stopped.
+     * <p>A rank that opens the channel for the first time starts at the channel's first message, and one that opens it
+     * again continues where it left off. If that message has been overwritten, it starts at the latest.
      *
      * @throws RmaException of class {@code RANK} if the sender is negative
      */
@@ -101,13 +104,13 @@ public final class Channel {
     }
 
     /**
-     * Describes a channel from one rank to any others that open it, which loses nothing. The sender waits for the
-     * slowest subscriber, also one that is stopped, but never for one that has closed or died. All read the same bytes
-     * in place, so their buffers are read-only.
+     * Describes a lossless broadcast from one rank to any others that open the channel, its <i>subscribers</i>. When
+     * the ring is full, the sender waits for the slowest subscriber, even a suspended one, but not for one that has
+     * closed or died. All subscribers read the same bytes in place, so their buffers are read-only.
      *
-     * <p>A subscriber starts with the first message that is claimed or sent after it has opened its end, also if its
-     * rank has been a subscriber before. A message that is sent while there is no subscriber reaches nobody; see {@link
-     * Sender#receivers}.
+     * <p>A subscriber starts with the first message that is claimed or sent after it has opened its end, even if its
+     * rank was a subscriber before. A message that is sent while there is no subscriber is dropped; see
+     * {@link Sender#receivers}.
      *
      * @throws RmaException of class {@code RANK} if the sender is negative
      */
@@ -123,8 +126,9 @@ public final class Channel {
     }
 
     /**
-     * Returns a description with that many bytes in each sender's ring; the default is 1 MiB. A message takes up its
-     * length rounded up to 8, and 8 bytes more, or 16 from one to many.
+     * Returns a copy of this description with the given size for each sender's ring. The default is 1 MiB. In the ring,
+     * a message takes its length rounded up to a multiple of 8, plus a header of 8 bytes (16 in a {@link #oneToMany}
+     * channel).
      *
      * @throws RmaException of class {@code SIZE} unless it is a power of two from 1 KiB to 1 GiB
      */
@@ -132,18 +136,20 @@ public final class Channel {
         return new Channel(name, senders, receiver, RingLayout.checkCapacity(bytes, MAX_CAPACITY));
     }
 
-    /** Returns the most bytes that one message may have: an eighth of the capacity. */
+    /** Returns the maximum length of a message in bytes, which is an eighth of the capacity. */
     public int maxMessageLength() {
         return RingLayout.maxMessageLength(capacity);
     }
 
     /**
-     * Opens the calling rank's sending end, and creates the channel if need be. Not collective; waits for no peer.
+     * Opens the calling rank's sending end, and creates the channel if it does not exist. This call is not collective,
+     * and does not wait for other ranks.
      *
-     * @param comm the job's own communicator
-     * @throws RmaException of class {@code RANK} if this rank is no sender or the job lacks a rank of the channel,
-     *     {@code INFO} if the name stands for something else, {@code WIN} if this rank has it open; and as {@link
-     *     Window#open(Communicator, String, long, int) Window.open} does
+     * @param comm the job's own communicator, not a derived one
+     * @throws RmaException of class {@code RANK} if this rank is not a sender, or the description names a rank outside
+     *     the job; {@code INFO} if the name is in use for something else, such as a channel with another description;
+     *     {@code WIN} if this rank already has the channel open; and as {@link Window#open(Communicator, String, long,
+     *     int) Window.open} does
      */
     public Sender openSender(Communicator comm) {
         int ring = Arrays.binarySearch(senders, comm.rank());
@@ -166,10 +172,11 @@ public final class Channel {
     }
 
     /**
-     * Opens the calling rank's receiving end, and creates the channel if need be. Not collective; waits for no peer.
+     * Opens the calling rank's receiving end, and creates the channel if it does not exist. This call is not
+     * collective, and does not wait for other ranks.
      *
-     * @param comm the job's own communicator
-     * @throws RmaException as {@link #openSender} does, with class {@code RANK} if this rank is no receiver
+     * @param comm the job's own communicator, not a derived one
+     * @throws RmaException as {@link #openSender} does, with class {@code RANK} if this rank is not a receiver
      */
     public Receiver openReceiver(Communicator comm) {
         int self = comm.rank();
@@ -195,8 +202,9 @@ public final class Channel {
     }
 
     /**
-     * Takes the name away from whatever has it, as {@link Window#remove} does. Ends that are open go on working with
-     * each other, and the next to open the name gets an empty channel, of any description.
+     * Removes the channel's name, as {@link Window#remove} does, even if the name belongs to something other than this
+     * channel. Ends that are already open keep working with each other. The next rank to open the name creates an empty
+     * channel, which may have a different description.
      *
      * @return whether the name was in use
      */
@@ -275,7 +283,7 @@ public final class Channel {
         return new ChannelDescription(senders, receiver, capacity);
     }
 
-    /** Returns the description in words. */
+    /** Returns the name, ranks and capacity as text. */
     @Override
     public String toString() {
         return "channel \"" + name + "\" (from " + Arrays.toString(senders) + " to "

@@ -13,8 +13,8 @@ import dev.oriel.internal.spi.NamedFile;
 import dev.oriel.internal.sys.Memory;
 
 /**
- * One connection to a {@link Server}, with a fresh ring in each direction. It may be made before any server listens,
- * and it outlasts a server's restart: what is sent meanwhile waits in the ring.
+ * A connection to a {@link Server}, with a new ring buffer in each direction. A client may connect before any server
+ * listens, and it survives a server's restart. Messages that it sends in the meantime wait in the ring.
  *
  * {@snippet :
  * try (Client client = Client.connect(comm, "orders")) {
@@ -22,12 +22,13 @@ import dev.oriel.internal.sys.Memory;
  *     client.sender().commit();
  *     client.receiver().receive((type, buffer, index, length) -> IO.println(buffer.getLong(index)), 1);
  * }
+ *
  * }
  *
- * <p>The two ends work as those of a channel do, and report a server's departure once, by a {@link
- * RankFailedException}. They may serve two threads. Closing either one closes the connection. Once the server has
- * {@linkplain Session#close closed the session}, every send throws that exception, and so does every wait after the
- * last reply.
+ * <p>Its {@link #sender} and {@link #receiver} work like those of a channel, and each reports a server's death or close
+ * once, with a {@link RankFailedException}. Two different threads may use them. Closing either one closes the
+ * connection. After the server has {@linkplain Session#close closed the session}, every send throws that exception, and
+ * so does every wait for a message once the last reply has been delivered.
  */
 public final class Client implements AutoCloseable {
     private static final int DEFAULT_CAPACITY = 256 << 10;
@@ -71,15 +72,15 @@ public final class Client implements AutoCloseable {
     }
 
     /**
-     * Connects to the server of that name, whether or not it is up. Not collective; waits for no peer. A rank may have
-     * any number of connections.
+     * Connects to the server with the given name, whether or not it is running. This call is not collective, and does
+     * not wait for other ranks. A rank may have several connections.
      *
-     * @param comm the job's own communicator
-     * @param capacity the bytes in each of the two rings: a power of two from 1 KiB to 8 MiB. A message may take an
-     *     eighth of it
-     * @throws RmaException of class {@code SIZE} for another capacity; {@code ARG} for a bad name; {@code INFO} if the
-     *     name stands for something else; {@code NO_MEM} if the file system is full, or the server has 1,024 sessions
-     *     whose end it has not handled
+     * @param comm the job's own communicator, not a derived one
+     * @param capacity the size in bytes of each of the two rings: a power of two from 1 KiB to 8 MiB. A message may
+     *     take an eighth of it
+     * @throws RmaException of class {@code SIZE} for any other capacity; {@code ARG} for an invalid name; {@code INFO}
+     *     if the name is in use for something else; {@code NO_MEM} if the file system is full, or if the name already
+     *     has 1,024 sessions. A session counts until a server has handled its end
      */
     public static Client connect(Communicator comm, String name, long capacity) {
         try {
@@ -128,8 +129,8 @@ public final class Client implements AutoCloseable {
     }
 
     /**
-     * Returns, without waiting, whether a server is listening and has not closed this session. One that is stopped or
-     * paused is up.
+     * Returns, without waiting, whether a server is listening and has not closed this session. A server that is
+     * suspended or in a GC pause still counts as up.
      *
      * @throws RmaException of class {@code WIN} after a close
      */
@@ -151,8 +152,8 @@ public final class Client implements AutoCloseable {
     }
 
     /**
-     * The client's hold on its slot. The close is written after the client's memory has been cut off, so through a
-     * mapping that no other thread knows.
+     * The client's ownership of its slot. A close is recorded after the client's own mapping has been blanked (see
+     * {@link Lifetime}), so it uses a second mapping that no other thread knows.
      */
     private static final class Booking implements Lifetime.Owner {
         private final NamedFile file;

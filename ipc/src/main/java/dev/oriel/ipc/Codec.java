@@ -10,12 +10,12 @@ import java.util.function.Function;
 
 /**
  * Turns keys or values into bytes and back, for {@link SharedMap#asMap}. Equal objects must give equal bytes, since the
- * map compares only those. Numbers are little-endian.
+ * map compares only the bytes. Numbers are little-endian.
  *
  * @param <T> the type of the objects
  */
 public final class Codec<T> {
-    /** UTF-8. A string with half a surrogate pair has none, and is refused with class {@code ARG}. */
+    /** UTF-8. A string with an unpaired surrogate is refused with an {@link RmaException} of class {@code ARG}. */
     public static final Codec<String> STRING = of(Codec::utf8, bytes -> new String(bytes, StandardCharsets.UTF_8));
 
     /** Four bytes. */
@@ -45,7 +45,7 @@ public final class Codec<T> {
     }
 
     /**
-     * Returns a codec of two functions, which several threads may call at once.
+     * Returns a codec that uses the two functions. Several threads may call them at once.
      *
      * @param <T> the type of the objects
      */

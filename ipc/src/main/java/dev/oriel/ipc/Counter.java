@@ -14,12 +14,12 @@ import dev.oriel.internal.sys.Memory;
 import java.lang.foreign.MemorySegment;
 
 /**
- * A number that one thread writes, and that {@code oriel top}, {@code oriel inspect} and a {@link Snapshot} show from
- * outside. A change is a plain store to shared memory, and allocates nothing. If several threads change one counter at
- * once, changes are lost.
+ * A named number for monitoring, which {@code oriel top}, {@code oriel inspect} and a {@link Snapshot} show. An update
+ * is a plain store to shared memory, and allocates no objects. It is not atomic: if several threads update one counter
+ * at once, updates are lost.
  *
- * <p>It belongs to a rank, and lasts as a named window does: the rank's next process goes on counting. A rank may have
- * 1,024. After a close, calls throw {@link RmaException} of class {@code WIN}.
+ * <p>A counter belongs to a rank, and lasts until the job ends, so it keeps its value when the rank restarts. A rank
+ * may have 1,024 counters. After a close, calls throw {@link RmaException} of class {@code WIN}.
  */
 public final class Counter implements AutoCloseable {
     private final Attachment attachment;
@@ -37,7 +37,7 @@ public final class Counter implements AutoCloseable {
      *
      * @param comm the job's own communicator
      * @throws RmaException of class {@code ARG} unless the name is 1 to 72 bytes of UTF-8 with no control character;
-     *     {@code NO_MEM}, also past the limit
+     *     {@code NO_MEM} if there is not enough shared memory, or the rank already has 1,024 counters
      */
     public static Counter open(Communicator comm, String name) {
         try {
@@ -97,7 +97,7 @@ public final class Counter implements AutoCloseable {
         }
     }
 
-    /** Replaces the value, as for a level that goes up and down. */
+    /** Sets the value. Use this for a gauge, such as the length of a queue. */
     public void set(long value) {
         try {
             Guard guard = lifetime.enterToStore();
@@ -108,7 +108,7 @@ public final class Counter implements AutoCloseable {
         }
     }
 
-    /** Returns the value. Any thread may ask. */
+    /** Returns the value. Any thread may call this. */
     public long get() {
         try (Guard _ = lifetime.enter()) {
             return Memory.getLongAcquire(address);
@@ -117,7 +117,7 @@ public final class Counter implements AutoCloseable {
         }
     }
 
-    /** Closes this object. The counter stays. */
+    /** Closes this object. The counter keeps its value, and stays visible. */
     @Override
     public void close() {
         lifetime.close();

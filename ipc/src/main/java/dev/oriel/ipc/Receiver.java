@@ -15,18 +15,26 @@ import java.util.function.BooleanSupplier;
 import org.agrona.concurrent.MessageHandler;
 
 /**
- * The receiving end of a {@link Channel} or of a {@link Client}. It is for one thread at a time, but any thread may
- * close it. No call is collective, and none allocates.
+ * The receiving end of a {@link Channel} or a {@link Client}. Only one thread at a time may use it, but any thread may
+ * close it. No call is collective. Once warmed up, receiving allocates no objects unless it fails or tracing is on.
+ * Calls that wait follow this rank's {@link dev.oriel.WaitPolicy}.
  *
- * <p>A handler gets a buffer that holds exactly one message, and is valid until the handler returns. If the handler
- * throws, its message counts as delivered and the exception reaches the caller. If the process dies in the handler,
- * that one message is {@linkplain #isRedelivery delivered again} after a restart.
+ * <p>A handler gets a buffer that holds exactly one message, and that is valid until the handler returns. If the
+ * handler throws, its message counts as delivered and the exception reaches the caller. If the process dies or the
+ * receiver is closed while a handler runs, that message is {@linkplain #isRedelivery delivered again} when the rank
+ * reopens its end, except in a {@link Channel#fanOut} channel.
  *
- * <p>Once all that a dead sender had committed has been delivered, a call throws {@link RankFailedException}. A call
- * that would wait also throws it when every sender has closed its end. Each departure is reported once, by a call that
- * delivers nothing; later calls serve the other senders, and treat that one as yet to come. The calls also throw {@link
- * RmaException} of class {@code COUNT} for a limit below 1, {@code RMA_SYNC} inside a handler of the same receiver,
- * {@code WIN} after a close, and {@code INTERRUPTED} if they are interrupted while they wait.
+ * <p>When a sender dies, its committed messages are delivered, and then a call throws {@link RankFailedException}. When
+ * every sender has closed its end, a call that would wait throws the same exception, while {@link #poll(MessageHandler,
+ * int)} returns 0. Each death or close is reported once, by a call that delivers nothing. Later calls serve the other
+ * senders, and wait for that one to come back, unless the name has been removed.
+ *
+ * <p>After a call that delivered several messages and found no more, the next call first spins 64 times. This lets a
+ * streaming sender get ahead, because a receiver that follows it closely competes for its cache lines and slows it
+ * down.
+ *
+ * <p>The calls throw {@link RmaException} of class {@code COUNT} for a limit below 1, {@code RMA_SYNC} inside a handler
+ * of the same receiver, {@code WIN} after a close, and {@code INTERRUPTED} if the thread is interrupted while it waits.
  */
 public final class Receiver implements AutoCloseable, Waitable {
     private static final int NONE = -1;
@@ -132,9 +140,9 @@ public final class Receiver implements AutoCloseable, Waitable {
     }
 
     /**
-     * Returns the position of the message that is being handled. It grows with each message of one sender, also across
-     * restarts of either end, and a redelivery has the same one. So a handler that stores it with the message's effects
-     * can drop a duplicate.
+     * Returns the position of the message that is being handled. Positions increase with each message of one sender,
+     * even across restarts of either end, and a redelivered message keeps its position. So a handler that stores the
+     * position with the message's effects can recognise a duplicate.
      *
      * @throws RmaException of class {@code RMA_SYNC} outside a handler
      */
@@ -143,8 +151,8 @@ public final class Receiver implements AutoCloseable, Waitable {
     }
 
     /**
-     * Returns whether an earlier receiver of this rank died or closed while it was handling the present message. It may
-     * have had its effects already, or be what killed that receiver.
+     * Returns whether an earlier receiver of this rank died or closed while it was handling the current message. If so,
+     * the message may already have taken effect, and it may be what crashed that receiver.
      *
      * @throws RmaException of class {@code RMA_SYNC} outside a handler
      */
@@ -162,15 +170,16 @@ public final class Receiver implements AutoCloseable, Waitable {
 
     /**
      * Returns how many messages of a one-to-many channel this receiver has skipped, because they were overwritten
-     * before it came to them. A handler sees the count of all that precede its message. Other channels lose none.
+     * before it read them. Inside a handler, the count includes all that were skipped before the current message. For
+     * other kinds of channel it is always 0.
      */
     public long missed() {
         return inbox.ring(0).missed();
     }
 
     /**
-     * Returns whether the name has been {@linkplain Channel#remove removed}. This end then serves only those who had
-     * opened theirs before.
+     * Returns whether the name has been {@linkplain Channel#remove removed}. If so, this receiver hears only from the
+     * senders that were open before the removal.
      */
     public boolean isRemoved() {
         try (Guard _ = lifetime.enter()) {
@@ -190,8 +199,8 @@ public final class Receiver implements AutoCloseable, Waitable {
     }
 
     /**
-     * Lets a streaming sender get ahead. A reader on its heels takes each cache line away while it is half written, and
-     * slows it down. A lone message, such as a request or its reply, never leads here.
+     * Lets a streaming sender get ahead. A reader that follows it closely takes each cache line away while it is half
+     * written, which slows the sender down. A single message, such as a request or its reply, never causes this pause.
      */
     private void slip() {
         caughtUpWithStream = false;
@@ -224,7 +233,7 @@ public final class Receiver implements AutoCloseable, Waitable {
         return count > 0 ? count : awaitLonger(handler, limit, timeoutNanos);
     }
 
-    /** A reply is often about to come, and entering and leaving a wait would add a fifth to its round trip. */
+    /** Spins briefly for a message. A reply is often about to arrive, and starting a full wait would delay it. */
     private boolean comesSoon() {
         Ring.Reader only = inbox.isOneRing() ? inbox.ring(0) : null;
         for (int spins = attachment.eagerSpins(); spins > 0; spins--) {
@@ -259,7 +268,7 @@ public final class Receiver implements AutoCloseable, Waitable {
         return Input.of(attachment, link.messageBell, inbox::hasNews);
     }
 
-    /** Returns what it receives from, for messages. */
+    /** Returns a description of this receiver, for logs and error messages. */
     @Override
     public String toString() {
         return "receiver of " + link;

@@ -19,18 +19,23 @@ import org.agrona.MutableDirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sending end of a {@link Channel}, a {@link Client} or a {@link Session}. It is for one thread at a time, but any
- * thread may close it. No call is collective, and none allocates.
+ * The sending end of a {@link Channel}, a {@link Client} or a {@link Session}. Only one thread at a time may use it,
+ * but any thread may close it. No call is collective. Once warmed up, sending allocates no objects unless it fails or
+ * tracing is on. Calls that wait follow this rank's {@link dev.oriel.WaitPolicy}.
  *
- * <p>A message has a type, which is any positive number, and up to an eighth of the ring's capacity in bytes. Either
- * <i>send</i> a copy of a segment or a buffer, or <i>claim</i> room in the ring, write there and {@link #commit} it.
+ * <p>A message has a type, which is any positive number, and a length of up to an eighth of the ring's capacity. You
+ * can <i>send</i> a copy of a segment or a buffer. Or you can <i>claim</i> room in the ring, write the message there
+ * and {@link #commit} it.
  *
- * <p>The ring takes messages whether or not the receiver is there. A send or claim that finds it full while the
- * receiver has died or left throws {@link RankFailedException}, once for each such departure; later calls treat the
- * receiver as one that is yet to come. Every send and claim also throws {@link RmaException} of class {@code ARG} for a
- * type below 1, {@code SIZE} for a length out of range, {@code RMA_SYNC} while a claim is open, {@code WIN} after a
- * close, and {@code INTERRUPTED} if it is interrupted while it waits. A call that throws one of these, or that finds no
- * room, has sent nothing.
+ * <p>The ring accepts messages whether or not the receiver is present. If a send or claim finds the ring full after the
+ * receiver has died or closed, it throws {@link RankFailedException}. That happens once for each death or close; later
+ * calls wait for the receiver to come back, unless the name has been removed. The senders of {@link Channel#fanOut} and
+ * {@link Channel#oneToMany} channels never report a receiver's end, and neither does that of a {@link Session}.
+ *
+ * <p>Every send and claim throws {@link RmaException} of class {@code ARG} for a type below 1, {@code SIZE} for a
+ * length out of range, {@code RMA_SYNC} while a claim is open, {@code WIN} after a close, and {@code INTERRUPTED} if
+ * the thread is interrupted while it waits. A call that finds no room, or that refuses its arguments, has sent nothing.
+ * If another thread closes the sender during a send, the call may throw although the message was sent.
  */
 public final class Sender implements AutoCloseable {
     private static final int NO_CLAIM = 0;
@@ -94,8 +99,8 @@ public final class Sender implements AutoCloseable {
     /**
      * Claims room for a message, and waits for it if need be.
      *
-     * @return exactly that room, with whatever bytes it last held. The buffer is valid until the commit or abort, and
-     *     the same object serves the next claim.
+     * @return a buffer of exactly {@code length} bytes, which is not cleared. It is valid until the commit or abort,
+     *     and the same object is reused for the next claim.
      */
     public MutableDirectBuffer claim(int type, int length) {
         return Objects.requireNonNull(claim(type, length, Wait.FOREVER));
@@ -122,8 +127,8 @@ public final class Sender implements AutoCloseable {
     }
 
     /**
-     * As {@link #commit()}, but sends only the first {@code length} bytes: for a message whose length is known only
-     * once it is encoded.
+     * As {@link #commit()}, but sends only the first {@code length} bytes. Use it when a message's length is known only
+     * after it has been encoded.
      *
      * @throws RmaException of class {@code SIZE} if that is negative or more than was claimed; the claim stays open
      */
@@ -160,8 +165,8 @@ public final class Sender implements AutoCloseable {
     }
 
     /**
-     * Returns whether the name has been {@linkplain Channel#remove removed}. This end then reaches only those who had
-     * opened theirs before.
+     * Returns whether the name has been {@linkplain Channel#remove removed}. If so, this sender reaches only the
+     * receivers that were open before the removal.
      */
     public boolean isRemoved() {
         try (Guard _ = lifetime.enter()) {

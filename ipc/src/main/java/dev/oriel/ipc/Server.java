@@ -19,7 +19,8 @@ import org.agrona.concurrent.MessageHandler;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Serves the {@link Client}s that connect to a name. It is for one thread at a time, but any thread may close it.
+ * Serves the {@link Client}s that connect to a name. Each connection is a {@link Session}. Only one thread at a time
+ * may use a server, but any thread may close it.
  *
  * {@snippet :
  * try (Server server = Server.listen(comm, "orders", handler)) {
@@ -30,12 +31,16 @@ import org.jspecify.annotations.Nullable;
  *         }
  *     }
  * }
+ *
  * }
  *
- * <p>Sessions belong to the name, and outlast a server that closes or dies. The next one, on any rank, gets {@code
- * onOpen} for each that had not ended, and goes on with the first message that had not been handled to its end.
+ * <p>Sessions belong to the name, so they survive a server that closes or dies. The next server, which may be on any
+ * rank, gets {@code onOpen} for each session that has not ended. It continues with the first message whose handler had
+ * not finished.
  *
- * <p>The name is shared with the job's named windows, and lasts until {@link Window#remove} or the end of the job.
+ * <p>The name must differ from those of the job's windows, channels and maps. It lasts until {@link Window#remove} or
+ * the end of the job, and can have up to 1,024 sessions. Its file is sparse: {@code ls} shows 16 GiB, but a session's
+ * rings take memory only until that session has ended.
  */
 public final class Server implements AutoCloseable, Waitable {
     private final Attachment attachment;
@@ -57,11 +62,12 @@ public final class Server implements AutoCloseable, Waitable {
     }
 
     /**
-     * Becomes the server of a name. Not collective; waits for no peer, only for a predecessor that is dying to be gone.
+     * Starts serving a name. This call is not collective. It waits only if the name's previous server is dying, until
+     * that process is gone.
      *
-     * @param comm the job's own communicator
-     * @throws RmaException of class {@code WIN} if the name has a server; {@code ARG} for a bad name; {@code INFO} if
-     *     the name stands for something else; {@code NO_MEM}
+     * @param comm the job's own communicator, not a derived one
+     * @throws RmaException of class {@code WIN} if the name already has a server; {@code ARG} for an invalid name;
+     *     {@code INFO} if the name is in use for something else; {@code NO_MEM} if there is not enough shared memory
      */
     public static Server listen(Communicator comm, String name, SessionHandler handler) {
         Objects.requireNonNull(handler, "handler");
@@ -81,8 +87,9 @@ public final class Server implements AutoCloseable, Waitable {
     }
 
     /**
-     * Hands the handler up to {@code limit} events, and returns how many. Never waits. Sessions take turns. It
-     * allocates only for a session's opening and its end.
+     * Passes up to {@code limit} events to the handler, and returns how many. Never waits. Sessions take turns, so a
+     * busy client does not keep the others from being served. Once warmed up, it allocates objects only when a session
+     * opens or ends, or when it fails.
      *
      * @throws RmaException of class {@code COUNT} for a limit below 1, {@code RMA_SYNC} inside this server's handler,
      *     {@code WIN} after a close
@@ -229,7 +236,7 @@ public final class Server implements AutoCloseable, Waitable {
         lifetime.close();
     }
 
-    /** Returns the server's name, for messages. */
+    /** Returns the server's name, for logs and error messages. */
     @Override
     public String toString() {
         return "server \"" + roster.name + "\"";
@@ -240,8 +247,8 @@ public final class Server implements AutoCloseable, Waitable {
     }
 
     /**
-     * The server's hold on its name. The close is written after the server's memory has been cut off, so through a
-     * mapping that no other thread knows.
+     * The server's ownership of its name. A close is recorded after the server's own mapping has been blanked (see
+     * {@link Lifetime}), so it uses a second mapping that no other thread knows.
      */
     private static final class Tenure implements Lifetime.Owner {
         final NamedFile file;

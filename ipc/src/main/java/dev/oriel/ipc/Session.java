@@ -4,7 +4,7 @@ import dev.oriel.ErrorClass;
 import dev.oriel.RmaException;
 import dev.oriel.internal.spi.Attachment;
 
-/** A {@link Server}'s end of one connection. The server keeps one such object from its opening to its end. */
+/** A {@link Server}'s end of one connection. A server passes the same object with every event of that connection. */
 public final class Session {
     private final SessionLink link;
     private final Sender sender;
@@ -14,20 +14,24 @@ public final class Session {
         sender = new Sender(link, replies);
     }
 
-    /** Returns a positive number that no other connection to this name has had or will have. A restart keeps it. */
+    /**
+     * Returns the session's id, a positive number that is never reused until the server's name is removed. It stays the
+     * same when the server restarts.
+     */
     public long id() {
         return link.id;
     }
 
-    /** Returns the client's rank. By now that may belong to another process. */
+    /** Returns the client's rank. If the client has gone, another process may have that rank by now. */
     public int rank() {
         return link.rank(0);
     }
 
     /**
-     * Returns the end for messages to the client. Any one thread may use it, also outside the handler. Reply with
-     * {@code trySend} or {@code tryClaim}: as on any channel, the other forms wait while the client is a whole ring
-     * behind. What is sent to a client that has gone is dropped, since its end is about to reach the handler.
+     * Returns the sender for messages to the client. One thread at a time may use it, inside or outside the handler.
+     * Reply with {@code trySend} or {@code tryClaim}, because {@code send} and {@code claim} block while this client's
+     * ring is full. Messages to a client that has closed or died are dropped without an error, since the handler is
+     * about to get {@code onClose}.
      */
     public Sender sender() {
         return sender;
@@ -46,8 +50,9 @@ public final class Session {
     }
 
     /**
-     * Returns whether an earlier server had begun to handle the present event. That holds for the opening of every
-     * session that outlasts a restart, and for the one message or end in whose handler that server died.
+     * Returns whether an earlier server had begun to handle the current event. That is true in {@code onOpen} for every
+     * session that an earlier server had opened, and in {@code onMessage} or {@code onClose} for the one event that the
+     * earlier server was handling when it died.
      *
      * @throws RmaException of class {@code RMA_SYNC} outside the handler of one of this session's events
      */
@@ -73,7 +78,7 @@ public final class Session {
         sender.close();
     }
 
-    /** Returns the id and the rank, for messages. */
+    /** Returns the id and the rank, for logs and error messages. */
     @Override
     public String toString() {
         return link.toString();

@@ -24,29 +24,34 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A hash table from bytes to bytes that all ranks of a job share. It grows as it is filled, and any process may be
- * killed at any moment: each entry then has its old value or its new one, and the others go on with no recovery code.
+ * A hash table from bytes to bytes that all ranks of a job share. It grows as needed. If a process is killed during an
+ * update, the entry has either its old or its new value. The next writer finishes or undoes the update and frees its
+ * space, so the program needs no recovery code.
  *
  * {@snippet :
  * try (SharedMap map = SharedMap.open(comm, "prices")) {
  *     ConcurrentMap<String, Double> prices = map.asMap(Codec.STRING, Codec.DOUBLE);
  *     prices.put("ACME", 12.5);
  * }
- * }
  *
- * <p>Any number of threads may use one of these objects. Operations on one key are linearizable, and those that take
- * segments allocate nothing unless the map has to grow. A read takes no lock, and never waits for a writer. A change
- * waits while another thread is changing a key of the same shard, of which there are 64, or is taking or freeing
- * memory.
+ * <p>Any number of threads may use one {@code SharedMap} object. Operations on one key are linearizable. Once warmed
+ * up, those that take segments allocate no objects unless the map has to grow or the call fails. A read takes no lock,
+ * and retries if a writer changes its bucket meanwhile. A write locks one of 64 shards, and briefly the map's free
+ * list. So a suspended writer can block other writers until it resumes or dies. An interrupt ends the wait for a shard,
+ * but not the wait for the free list.
  *
- * <p>A key has 0 to 65,536 bytes, and a value up to 16 MiB. Calls throw {@link RmaException} of class {@code SIZE} past
- * those limits, {@code BUFFER} for a segment that cannot be used, {@code WIN} after a close, and {@code IO} if they
- * find the map damaged. A change also throws {@code NO_MEM} at the {@linkplain #setCeiling ceiling} or on a full file
- * system, and {@code INTERRUPTED} if it is interrupted while it waits; it has then changed no entry.
+ * <p>A key has 0 to 65,536 bytes, and a value up to 16 MiB. Calls throw {@link RmaException} of class {@code SIZE}
+ * beyond those limits, {@code BUFFER} for a segment that cannot be used, {@code WIN} after a close, and {@code IO} if
+ * they find a broken reference in the map. Keys, values and locks have no checksum, so other damage goes unnoticed. A
+ * write also throws {@code NO_MEM} at the {@linkplain #setCeiling ceiling} or on a full file system, and
+ * {@code INTERRUPTED} if an interrupt ends its wait; in both cases it has changed no entry.
  *
- * <p>The entries may take 128 GiB in all, and an open map takes 144 GiB of address space.
+ * <p>The entries may take 128 GiB in all. The map's file is sparse and 144 GiB long, and each open map takes that much
+ * address space. So a process can open a few hundred maps, and none under a low {@code ulimit -v}. To copy a stored
+ * job, use a tool that preserves holes, such as {@code tar --sparse}.
  *
- * <p>The name is shared with the job's named windows. The map lasts until {@link Window#remove} or the end of the job.
+ * <p>The name must differ from those of the job's windows, channels and servers. The map lasts until
+ * {@link Window#remove} or the end of the job.
  */
 public final class SharedMap implements AutoCloseable {
     /** What {@link #get} returns for a key that is not there. */
@@ -81,11 +86,13 @@ public final class SharedMap implements AutoCloseable {
     }
 
     /**
-     * Opens the map of that name, and creates an empty one if there is none. Not collective; waits for no peer.
+     * Opens the map with the given name, and creates an empty one if there is none. This call is not collective, and
+     * does not wait for other ranks.
      *
-     * @param comm the job's own communicator
-     * @throws RmaException of class {@code ARG} for a bad name, {@code INFO} if the name stands for something else,
-     *     {@code WIN} if this rank has the map open; {@code NO_MEM}
+     * @param comm the job's own communicator, not a derived one
+     * @throws RmaException of class {@code ARG} for an invalid name; {@code INFO} if the name is in use for something
+     *     else; {@code WIN} if this rank already has the map open; {@code NO_MEM} if there is not enough shared memory
+     *     or address space
      */
     public static SharedMap open(Communicator comm, String name) {
         try {
@@ -111,8 +118,8 @@ public final class SharedMap implements AutoCloseable {
     }
 
     /**
-     * Maps a job's map read-only, in a process that need be no rank. A call that would change it throws {@link
-     * UnsupportedOperationException}.
+     * Opens a job's map read-only, from a process that does not have to be one of the job's ranks. A call that would
+     * change it throws {@link UnsupportedOperationException}.
      *
      * @param options where to look for the job
      * @throws RmaException of class {@code COMM} if there is no such job, and {@code WIN} if it has no such map
@@ -122,9 +129,11 @@ public final class SharedMap implements AutoCloseable {
     }
 
     /**
-     * Returns the length of a key's value, or {@link #ABSENT}. If the value fits into the segment, it is copied to its
-     * start. If the map changes during the call, any of the segment may be overwritten, whatever the result. So it
-     * must not overlap the key.
+     * Looks up a key, and copies its value to the start of the {@code value} segment if it fits. If the map changes
+     * during the call, any part of that segment may be overwritten, whatever the result, so it must not overlap the
+     * key.
+     *
+     * @return the length of the value, even if it did not fit, or {@link #ABSENT}
      */
     public long get(MemorySegment key, MemorySegment value) {
         try (Guard _ = lifetime.enter()) {
@@ -137,27 +146,27 @@ public final class SharedMap implements AutoCloseable {
         }
     }
 
-    /** Gives a key a value. */
+    /** Sets a key's value. */
     public void put(MemorySegment key, MemorySegment value) {
         update(key, false, null, Objects.requireNonNull(value, "value"));
     }
 
-    /** Gives a key a value if it has none, and returns whether it did. */
+    /** Sets a key's value if the key is absent, and returns whether it did. */
     public boolean putIfAbsent(MemorySegment key, MemorySegment value) {
         return update(key, true, null, Objects.requireNonNull(value, "value"));
     }
 
-    /** Gives a key a new value if it has exactly the expected bytes, and returns whether it did. */
+    /** Replaces a key's value if that equals the expected bytes, and returns whether it did. */
     public boolean replace(MemorySegment key, MemorySegment expected, MemorySegment value) {
         return update(key, false, Objects.requireNonNull(expected, "expected"), Objects.requireNonNull(value, "value"));
     }
 
-    /** Removes a key, and returns whether it was there. It needs no memory. */
+    /** Removes a key, and returns whether it was there. This works even when the map is full. */
     public boolean remove(MemorySegment key) {
         return update(key, false, null, null);
     }
 
-    /** Removes a key if it has exactly the expected bytes, and returns whether it did. */
+    /** Removes a key if its value equals the expected bytes, and returns whether it did. */
     public boolean remove(MemorySegment key, MemorySegment expected) {
         return update(key, false, Objects.requireNonNull(expected, "expected"), null);
     }
@@ -178,7 +187,7 @@ public final class SharedMap implements AutoCloseable {
         }
     }
 
-    /** Returns the number of entries. While others change the map, it need not be that of any one moment. */
+    /** Returns the number of entries. While others are changing the map, this is an estimate. */
     public long size() {
         try (Guard _ = lifetime.enter()) {
             return index.size();
@@ -188,8 +197,8 @@ public final class SharedMap implements AutoCloseable {
     }
 
     /**
-     * Gives the action a copy of each key and its value, in no order. The map may change meanwhile, also by the action.
-     * A key that is there all the time is met exactly once, and any other at most once.
+     * Calls the action with a copy of each key and its value, in no particular order. The map may be changed meanwhile,
+     * even by the action. A key that is present throughout is visited exactly once, and any other key at most once.
      */
     public void forEach(BiConsumer<MemorySegment, MemorySegment> action) {
         Scan scan = newScan();
@@ -213,8 +222,9 @@ public final class SharedMap implements AutoCloseable {
     }
 
     /**
-     * Returns a view of this map with objects for keys and values. It takes no null, its iterators go as {@link
-     * #forEach} does, and a function given to {@code compute} or {@code merge} may be called more than once.
+     * Returns a view of this map with objects for keys and values. The view allocates objects for each call, and
+     * rejects null keys and values. Its iterators give the same guarantees as {@link #forEach}. A function given to
+     * {@code compute} or {@code merge} may be called more than once.
      *
      * @param <K> the type of the keys
      * @param <V> the type of the values
@@ -223,7 +233,12 @@ public final class SharedMap implements AutoCloseable {
         return new MapView<>(this, Objects.requireNonNull(keys, "keys"), Objects.requireNonNull(values, "values"));
     }
 
-    /** Returns the memory that the map has taken for its entries and its index. It never falls. */
+    /**
+     * Returns the bytes of shared memory that the map has reserved for its entries and its index. An entry takes its
+     * key, its value and a 16-byte header, rounded up to a multiple of 16. The index takes 64 bytes for every three or
+     * four entries. The space of removed or replaced entries is reused for entries of any length, but the total never
+     * shrinks.
+     */
     public long byteSize() {
         try (Guard _ = lifetime.enter()) {
             return memory.byteSize();
@@ -233,8 +248,9 @@ public final class SharedMap implements AutoCloseable {
     }
 
     /**
-     * Keeps {@link #byteSize} from growing past a limit. It holds for all ranks, and is stored with the map. {@link
-     * Long#MAX_VALUE} lifts it.
+     * Limits {@link #byteSize}. The limit applies to all ranks, and is stored with the map; {@link Long#MAX_VALUE}
+     * removes it. A new value is written before the old one is freed, so at the limit even a put of the same length can
+     * fail.
      *
      * @throws RmaException of class {@code SIZE} unless the limit is positive
      */
@@ -267,7 +283,7 @@ public final class SharedMap implements AutoCloseable {
         lifetime.close();
     }
 
-    /** Returns the map's name, for messages. */
+    /** Returns the map's name, for logs and error messages. */
     @Override
     public String toString() {
         return memory.toString();

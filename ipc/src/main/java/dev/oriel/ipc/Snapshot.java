@@ -21,29 +21,31 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * What {@code oriel inspect} and {@code oriel top} show of a job, for a health check. Any process that may read the job
- * can take one. It writes nothing and holds up nobody, so the job runs on, and the figures are not all of one instant.
+ * The state of a job as {@code oriel inspect} and {@code oriel top} show it, for use in a health check. Any process
+ * that may read the job can take a snapshot. Doing so writes nothing and blocks no rank. The job keeps running
+ * meanwhile, so the figures are not all from the same instant.
  */
 public final class Snapshot {
     /**
-     * A rank.
+     * The state of one rank.
      *
-     * @param stopped whether a signal or a debugger has stopped it. A rank in another PID namespace never seems so
-     * @param longestWait how long the thread that has waited longest for another process has done so, or zero
+     * @param stopped whether a signal or a debugger has suspended it. Always false for a rank in another PID namespace
+     * @param longestWait how long its longest current wait for another process has lasted, or zero
      */
     public record Rank(int rank, RankStatus status, boolean stopped, Duration longestWait) {}
 
     /**
-     * What one reader has yet to read of one ring.
+     * The messages that one receiver has not yet read from one sender. If the sender reuses the ring's memory while the
+     * snapshot is taken, the figures are estimates.
      *
-     * @param name that of the channel or the server
+     * @param name the name of the channel or the server
      * @param session the session's id, or 0 in a channel
-     * @param position how many bytes of the ring the reader has got through
-     * @param bytes the room that the messages take in the ring
+     * @param position how many bytes of the ring the receiver has consumed in all
+     * @param bytes the space that the unread messages take in the ring
      */
     public record Backlog(
             String name, long session, int sender, int receiver, long position, long messages, long bytes) {
-        /** In place of the rank of a server that has yet to come. */
+        /** The sender or receiver of a session whose server has not started yet. */
         public static final int NO_RANK = -1;
     }
 
@@ -78,7 +80,7 @@ public final class Snapshot {
     }
 
     /**
-     * Looks at a job, which may be running or stored.
+     * Takes a snapshot of a running job, or of a persistent job in which no rank is running.
      *
      * @param options where to look for the job
      * @throws RmaException of class {@code COMM} if there is no such job, and {@code IO} if it cannot be read
@@ -146,7 +148,10 @@ public final class Snapshot {
         return ranks;
     }
 
-    /** Returns the names of the channels. One that release 0.1.0 has stored is missing until an end has opened it. */
+    /**
+     * Returns the names of the channels. A channel that was created by release 0.1.0 is listed only after this release
+     * has opened one of its ends.
+     */
     public List<String> channels() {
         return List.copyOf(channels);
     }
@@ -156,7 +161,9 @@ public final class Snapshot {
         return List.copyOf(servers);
     }
 
-    /** Returns one for each sender of a channel, each subscriber that is present, and each direction of a session. */
+    /**
+     * Returns a backlog for each sender of a channel, each subscriber that is present, and each direction of a session.
+     */
     public List<Backlog> backlogs() {
         return List.copyOf(backlogs);
     }

@@ -20,13 +20,16 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets one thread sleep until any of several inputs has something for it: a message, a connection, a session's end, a
- * sender's death or a signal. It delivers nothing itself, so poll all the inputs after each wait, on the same thread.
- * Waiting follows the first input's {@link dev.oriel.WaitPolicy}, and allocates nothing.
+ * Lets one thread wait for several inputs at once, like a {@code Selector}. A wait ends when an input has a message, a
+ * connection, the end of a session, a sender's death or a signal to report. The removal of a name does not end it. The
+ * set delivers nothing and does not say which input is ready, so after each wait the same thread should poll all of
+ * them. Waiting follows the {@link dev.oriel.WaitPolicy} of the first input's rank, and allocates no objects once
+ * warmed up.
  *
- * <p>With more than 127 inputs, or where the kernel lacks {@code futex_waitv} (before Linux 5.16), the thread looks at
- * its inputs every millisecond instead of being woken by them. If the inputs belong to several jobs, a death or a close
- * in any but the first input's is seen up to 20 ms late.
+ * <p>With more than 127 inputs, or on a kernel without {@code futex_waitv} (before Linux 5.16), the inputs cannot wake
+ * the thread, and it checks them every millisecond instead. A virtual thread always polls them, up to 4 ms apart. If
+ * the inputs belong to several jobs, a death or a close in a job other than the first input's is noticed up to 20 ms
+ * late.
  */
 public final class WaitSet {
     private final Input[] inputs;
@@ -45,7 +48,7 @@ public final class WaitSet {
     }
 
     /**
-     * Returns a set of these inputs. It holds nothing that has to be closed.
+     * Returns a set of these inputs. The set does not need to be closed.
      *
      * @throws RmaException of class {@code ARG} if there is none
      */
@@ -65,8 +68,7 @@ public final class WaitSet {
     }
 
     /**
-     * Waits until an input has something or the set is {@linkplain #wake woken}, and returns false if the time passes
-     * first.
+     * Waits until an input is ready or {@link #wake} is called. Returns false if the timeout expires first.
      *
      * @throws RmaException of class {@code WIN} if an input is closed, {@code RMA_SYNC} if another thread is waiting in
      *     this set, {@code INTERRUPTED} if the thread is interrupted
@@ -80,7 +82,7 @@ public final class WaitSet {
         return await(Math.max(0, deadlineNanos - System.nanoTime()));
     }
 
-    /** Ends the present wait, or else the next one. Any thread may call it. */
+    /** Ends the current wait or, if there is none, the next one. Any thread may call it. */
     public void wake() {
         woken.set(true);
         Bell.wake(ownBell.address());

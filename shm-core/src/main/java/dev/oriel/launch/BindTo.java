@@ -1,6 +1,6 @@
 package dev.oriel.launch;
 
-/** What a launcher ties each rank to. All but {@link #NONE} need {@code oriel-affinity} on the class path. */
+/** What a launcher binds (pins) each rank to. All but {@link #NONE} need {@code oriel-affinity} on the class path. */
 public enum BindTo {
     /** The main thread gets one CPU. The JVM's own threads get all of that CPU's NUMA node. */
     CORE,

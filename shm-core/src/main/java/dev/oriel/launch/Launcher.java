@@ -18,13 +18,14 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Starts a program as the ranks of one job, each a JVM of the JDK that the caller runs on. In every rank, {@code
- * Communicator.world()} is that job.
+ * Starts a program as the ranks of one job. Each rank is a new JVM, from the same JDK as the caller, in which
+ * {@code Communicator.world()} joins that job.
  *
  * {@snippet :
  * try (RunningJob job = Launcher.of("com.example.Solver").arguments("--steps", "100").start(4)) {
  *     int exitCode = job.await();
  * }
+ *
  * }
  *
  * <p>No rank outlives the calling JVM, however that ends. A launcher is not thread-safe. It can start any number of
@@ -67,7 +68,7 @@ public final class Launcher {
         return this;
     }
 
-    /** Adds options for every rank's JVM, such as {@code -Xmx2g}. Those that Oriel needs are always there. */
+    /** Adds options for every rank's JVM, such as {@code -Xmx2g}. The launcher always adds those that Oriel needs. */
     public Launcher jvmOptions(String... options) {
         jvmOptions.addAll(List.of(options));
         return this;
@@ -83,9 +84,10 @@ public final class Launcher {
     }
 
     /**
-     * Sets a variable for every rank, on top of this process's environment.
+     * Sets an environment variable for every rank. The ranks also inherit this process's environment.
      *
-     * @throws RmaException of class {@code ARG} if no variable can have that name or value, or the launcher sets it
+     * @throws RmaException of class {@code ARG} if the name or value is invalid, or the launcher sets that variable
+     *     itself
      */
     public Launcher environment(String name, String value) {
         JobPlan.checkVariable(name, value);
@@ -109,7 +111,9 @@ public final class Launcher {
         return this;
     }
 
-    /** Sets whether rank 0 reads this process's standard input. Off by default; all other input is empty. */
+    /**
+     * Sets whether rank 0 reads this process's standard input. Off by default. The other ranks always have empty input.
+     */
     public Launcher inheritInput(boolean inheritInput) {
         this.inheritInput = inheritInput;
         return this;
@@ -122,7 +126,7 @@ public final class Launcher {
     }
 
     /**
-     * Sets what each rank is tied to; by default, nothing. Binding needs {@code oriel-affinity} on this JVM's class
+     * Sets what each rank is bound to; by default, nothing. Binding needs {@code oriel-affinity} on this JVM's class
      * path, and {@link BindTo#CORE} on the ranks' too.
      */
     public Launcher bindTo(BindTo unit) {
@@ -131,21 +135,25 @@ public final class Launcher {
     }
 
     /**
-     * Sets which CPU each bound rank gets, or gets the node of: {@code compact} (the default for cores), {@code
-     * scatter} (the default for nodes), or a list in the order of the ranks, such as {@code 4-7,2}.
+     * Sets how CPUs are assigned to bound ranks. With {@link BindTo#NUMA}, a rank gets the node of its CPU. The plan is
+     * {@code compact} (the default for cores), {@code scatter} (the default for nodes), or a list in the order of the
+     * ranks, such as {@code 4-7,2}.
      */
     public Launcher cpus(String plan) {
         cpus = Objects.requireNonNull(plan, "plan");
         return this;
     }
 
-    /** Sets whether a rank that cannot be bound, or would share a core, fails the job. By default it is reported. */
+    /**
+     * Sets whether a rank that cannot be bound, or would share a core, fails the job. By default the problem is only
+     * reported.
+     */
     public Launcher strictBinding(boolean strictBinding) {
         this.strictBinding = strictBinding;
         return this;
     }
 
-    /** Sets whether each rank says on standard error where the kernel lets it run. Off by default. */
+    /** Sets whether each rank prints to standard error which CPUs it may run on. Off by default. */
     public Launcher reportBindings(boolean reportBindings) {
         this.reportBindings = reportBindings;
         return this;
@@ -167,8 +175,8 @@ public final class Launcher {
     }
 
     /**
-     * Sets how long ranks have for their shutdown hooks when the job is ended: from SIGTERM to SIGKILL. The default is
-     * two seconds.
+     * Sets the time between SIGTERM and SIGKILL when the job is ended, in which ranks can run their shutdown hooks. The
+     * default is two seconds.
      *
      * @throws RmaException of class {@code ARG} unless it is from zero to a year
      */

@@ -42,11 +42,12 @@ public final class RunningJob implements AutoCloseable {
     }
 
     /**
-     * Starts a rank of a {@linkplain Launcher#keepGoing keep-going} job again, and forgives its failure. If its old
-     * process still runs, that is killed. Blocks until the new process exists.
+     * Restarts a rank of a job that was launched with {@link Launcher#keepGoing}. The rank's earlier failure no longer
+     * counts towards the job's exit code. If its old process is still running, it is killed. Blocks until the new
+     * process exists.
      *
-     * @throws RmaException of class {@code RANK} if the job has no such rank, {@code COMM} if the job has ended or
-     *     does not keep going, or {@code IO} if the process cannot be started
+     * @throws RmaException of class {@code RANK} if the job has no such rank, {@code COMM} if the job has ended or was
+     *     launched without {@code keepGoing}, or {@code IO} if the process cannot be started
      */
     public void restart(int rank) {
         supervisor.restart(rank);
@@ -65,13 +66,16 @@ public final class RunningJob implements AutoCloseable {
 
     /**
      * Returns the rank whose failure gave the job its exit code; empty while the job runs, or if there is none. A rank
-     * that failed only because another had is passed over, even if it exited sooner.
+     * that failed only because of another rank's failure is not chosen, even if it exited first.
      */
     public OptionalInt failedRank() {
         return supervisor.failedRank();
     }
 
-    /** Ends the ranks that still run, by SIGTERM and two seconds later by SIGKILL, and blocks until they are gone. */
+    /**
+     * Ends the ranks that are still running, and blocks until they are gone. They get SIGTERM, and then SIGKILL after
+     * the {@linkplain Launcher#grace grace period}.
+     */
     @Override
     public void close() {
         supervisor.stop();
