@@ -6,7 +6,7 @@ import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
 import org.agrona.concurrent.AtomicBuffer;
 
-/** Adds ordered and atomic accesses. Unlike Agrona's, each refuses a misaligned place. */
+/** Adds ordered and atomic accesses to a {@link SegmentBuffer}. Unlike Agrona's, they all refuse a misaligned index. */
 final class AtomicSegmentBuffer extends SegmentBuffer implements AtomicBuffer {
     private static final VarHandle BYTE = ValueLayout.JAVA_BYTE.varHandle();
     private static final VarHandle SHORT = ValueLayout.JAVA_SHORT.varHandle();

@@ -11,7 +11,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import org.agrona.concurrent.MessageHandler;
 
-/** Reads what a {@link BroadcastWriter} writes. Once overtaken, it goes on from the latest message. */
+/** Reads what a {@link BroadcastWriter} writes. If the writer laps it, it skips to the latest message. */
 final class BroadcastReader extends Ring.Reader {
 
     private final MemorySegment copy;

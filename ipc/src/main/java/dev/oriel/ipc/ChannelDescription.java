@@ -7,8 +7,8 @@ import java.util.Arrays;
 import java.util.BitSet;
 
 /**
- * What all ends of a channel agree on. Its digest is the window's schema number. Each end also stores it in the window,
- * where a reader that is no end can find it, and knows it by that digest.
+ * The ranks and capacity on which all ends of a channel must agree. A digest of them is the window's schema number.
+ * Each end also stores the description in the window for monitoring tools, which check it against that digest.
  *
  * <pre>
  * 0  int      the capacity

@@ -6,7 +6,7 @@ import dev.oriel.internal.wait.Wait;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** The other end of a {@link Channel}: fixed ranks, which are present while they have its window open. */
+/** The {@link Link} of a {@link Channel}. Its peers are fixed ranks, each present while it has the window open. */
 final class ChannelLink extends Link {
     private final Channel channel;
     private final ChannelWindow window;

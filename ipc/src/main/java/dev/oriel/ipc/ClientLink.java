@@ -70,7 +70,10 @@ final class ClientLink extends Link {
         return isRemoved() || isDismissed();
     }
 
-    /** Not after the commit: the server may have handled that very message, and closed the session for it. */
+    /**
+     * Checks before the commit, because afterwards the server may have handled this message and closed the session in
+     * response.
+     */
     @Override
     void checkCommit() {
         if (isDismissed()) {

@@ -2,7 +2,10 @@ package dev.oriel.ipc;
 
 import dev.oriel.RankFailedException;
 
-/** Remembers which departures of its peers one end has reported, so that a second call can wait for a restart. */
+/**
+ * Remembers which <i>departures</i> (deaths and closes of its peers) a sender or receiver has reported. Each is
+ * reported only once, so that the next call can wait for the peer to restart.
+ */
 final class Departures {
     private final Link link;
     private final long[] reported;
@@ -14,7 +17,7 @@ final class Departures {
         reported = new long[link.peers()];
     }
 
-    /** Returns a peer's {@linkplain Link#departure departure}, or 0 if that is no news. */
+    /** Returns a peer's {@linkplain Link#departure departure}, or 0 if it has been reported. */
     long unreported(int peer) {
         long departure = link.departure(peer);
         return departure == reported[peer] ? 0 : departure;
@@ -29,7 +32,7 @@ final class Departures {
         return departure < 0;
     }
 
-    /** Returns whether all peers are gone, and either none can be back or it is news that one has left in order. */
+    /** Returns whether all peers are gone, and either none can come back or one's clean close is still unreported. */
     boolean isDeserted() {
         boolean news = link.isFinal();
         for (int left = reported.length; left > 0; left--) {
@@ -48,7 +51,7 @@ final class Departures {
         return link.gone(peer, departure);
     }
 
-    /** Reports at once all peers that have left in good order. */
+    /** Reports, with one exception, all peers that have closed cleanly. */
     RankFailedException reportDesertion() {
         for (int peer = 0; peer < reported.length; peer++) {
             long departure = unreported(peer);

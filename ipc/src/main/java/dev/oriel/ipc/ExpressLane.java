@@ -3,9 +3,10 @@ package dev.oriel.ipc;
 import dev.oriel.internal.sys.Memory;
 
 /**
- * A few slots beside a ring, which carry short messages while the reader keeps up. The ring itself is slower for a lone
- * message: its records straddle cache lines, a commit touches the next record too, and the lines that it comes to have
- * long left the caches. A slot starts on a line of its own, is never cleared, and is in use again 32 messages later.
+ * A few slots beside a ring, which carry short messages while the reader keeps up. The ring itself is slower for a
+ * single message: its records straddle cache lines, a commit also writes to the next record, and the lines that it
+ * moves on to are no longer cached. A slot starts on a line of its own, is never cleared, and is in use again 32
+ * messages later.
  *
  * <pre>
  * slot    0  stamp: the complement of the lane's cursor and the ring's position, 32 low bits of each

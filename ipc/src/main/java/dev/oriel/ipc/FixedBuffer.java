@@ -9,8 +9,9 @@ import org.agrona.MutableDirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An Agrona buffer over native memory that users cannot point elsewhere. It derives the accessors for other types and
- * byte orders from those for native integers. Agrona's own base class does the same, but through {@code Unsafe}.
+ * An Agrona buffer over native memory that users cannot re-wrap around other memory. It derives the accessors for other
+ * types and byte orders from those for native integers. Agrona's own base class does the same, but through
+ * {@code Unsafe}.
  */
 abstract class FixedBuffer implements MutableDirectBuffer {
     @Override

@@ -4,7 +4,8 @@ import dev.oriel.internal.job.Job;
 
 /**
  * A receiver's rings, one for each sender. Only the <i>active</i> ones are polled: those whose sender is present, has
- * left messages behind, or has died unreported. The others are looked at again when a sender arrives or a rank goes.
+ * left unread messages, or has died without that being reported yet. The others are checked again when a sender opens
+ * its end, or a rank leaves or dies.
  */
 final class Inbox {
     private final Link link;

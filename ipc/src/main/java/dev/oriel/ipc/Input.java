@@ -8,11 +8,11 @@ import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 
 /**
- * A {@link Waitable} as a {@link WaitSet} needs it.
+ * What a {@link WaitSet} needs to know about one {@link Waitable}.
  *
- * @param bell the address of the bell that rings for its news
- * @param hasNews asked inside a guard of the lifetime
- * @param errors gives an error to the right handler, and returns what is to be thrown
+ * @param bell the address of the futex word that is woken when the input may be ready
+ * @param hasNews tells whether the input is ready. It must be called inside a guard of the lifetime
+ * @param errors passes an error to the right handler, and returns the exception to throw
  */
 record Input(
         Lifetime lifetime, WaitScope scope, long bell, BooleanSupplier hasNews, UnaryOperator<RmaException> errors) {

@@ -31,8 +31,8 @@ abstract class Link implements Attachment.Awaited {
     abstract boolean isPresent(int peer);
 
     /**
-     * Returns 0 while the peer is present or yet to come. Otherwise returns a number that differs for each time that it
-     * has gone: negative if even a poll has to report that, as it does a death.
+     * Returns 0 while the peer is present or has never come. Otherwise returns a number that identifies this particular
+     * death or close. The number is negative if even a non-blocking poll must report it, as for a death.
      */
     abstract long departure(int peer);
 

@@ -12,8 +12,9 @@ import java.lang.foreign.MemorySegment;
 import org.agrona.concurrent.MessageHandler;
 
 /**
- * Reads what a {@link QueueWriter} writes, in place. Its place is stored twice. The bookmarks, which only a successor
- * reads, move with every message. The heads, whose cache line a waiting writer keeps taking away, move once a batch.
+ * Reads what a {@link QueueWriter} writes, in place. It stores its position twice. The <i>bookmarks</i> are updated
+ * after every message, and let a restarted reader resume. The <i>heads</i> tell the writer how much room it has. They
+ * are updated only once per batch, because a waiting writer contends for their cache line.
  */
 final class QueueReader extends Ring.Reader {
     private final SegmentBuffer message;

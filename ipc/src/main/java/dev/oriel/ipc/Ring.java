@@ -8,7 +8,8 @@ import org.agrona.concurrent.MessageHandler;
 /**
  * One sender's ring, as either end sees it. See {@link RingLayout}.
  *
- * <p>Its words are reached by address, inside the guard of the call. Payloads, which users see, go through a segment.
+ * <p>Its control words are accessed by raw address, inside the calling method's lifetime guard. Payloads, which users
+ * see, are accessed through a segment.
  */
 abstract class Ring {
     final Attachment attachment;

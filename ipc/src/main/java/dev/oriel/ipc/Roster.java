@@ -16,12 +16,13 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A server's sessions. It finds new ones in the {@link SessionTable}, gives the slots of ended ones back, and keeps the
- * list of those that are <i>busy</i>, which are all that a poll looks at.
+ * A server's sessions. This class finds new ones in the {@link SessionTable}, frees the slots of ended ones, and keeps
+ * a list of the <i>busy</i> ones. A poll looks only at that list.
  *
- * <p>A session that stays idle is <i>parked</i>, and its client then knocks when it sends. The client makes no fence
- * between its commit and its look at that flag, so the session stays on the list for a while after the flag is set, for
- * the reason that {@link Attachment} gives. Only latency rests on that time: a patrol goes round the slots as well.
+ * <p>A session that stays idle is <i>parked</i>: it leaves the list, and a flag tells its client to notify the server
+ * ("knock") when it sends. The client has no memory fence between its commit and its read of that flag. So the session
+ * stays on the list for a while after the flag is set, for the reason that {@link Attachment} gives. If that time is
+ * too short, a message is delayed but not lost, because the server also scans all slots in turn.
  */
 final class Roster {
     private static final long IDLE_NANOS = 1_000_000;

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An Agrona buffer over a movable range of a native segment. Every access goes through the segment, so that one after a
- * close throws, and none needs {@code Unsafe}. Bounds are checked whatever Agrona's switch says.
+ * close throws, and none needs {@code Unsafe}. Bounds are checked even if Agrona's bounds checks are disabled.
  */
 class SegmentBuffer extends TextBuffer {
     final MemorySegment segment;

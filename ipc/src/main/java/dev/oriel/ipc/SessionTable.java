@@ -12,14 +12,15 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 
 /**
- * The table in which a server and its clients meet, through one mapping of it. See {@link ServerLayout}.
+ * One mapping of the shared table through which a server and its clients find each other. See {@link ServerLayout}.
  *
- * <p>A client claims a slot, backs and clears its rings, and opens it. From then on only a server gives the slot back,
- * once its handler has been told of the session's end and the client has gone. So whatever becomes of a client or its
- * rank, the session waits for a server, and every word names who is responsible for the next step.
+ * <p>A client claims a slot, reserves and clears its rings, and marks the slot open. From then on only a server frees
+ * the slot, after its handler has been told of the session's end and the client has gone. So a session waits for a
+ * server whatever happens to the client, and the slot always shows who must take the next step.
  *
- * <p>A client <i>knocks</i> to have the server look at its slot: when it opens, when it closes, and when it sends while
- * the session is parked. A client that dies before it has knocked is found by its death.
+ * <p>A client <i>knocks</i> (sets its slot's bit) to make the server look at the slot: when it opens, when it closes,
+ * and when it sends while the session is parked. If a client dies before it knocks, the server finds the slot when it
+ * learns of the death.
  */
 final class SessionTable {
     /** How far servers have got with a session. */

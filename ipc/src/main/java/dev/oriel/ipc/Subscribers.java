@@ -11,9 +11,9 @@ import dev.oriel.internal.wait.Wait;
  * The readers for whom the sender of a fan-out waits.
  *
  * <p>A subscriber cannot pick its own starting point while the sender runs, since that might be overwritten before the
- * sender has seen it. So it only opens the window and counts its arrival. Before its next message the sender puts the
- * newcomer's heads and bookmarks at the tail, and then stores the number of its opening. Until then the subscriber
- * reads nothing, and if the sender dies half way, its successor does it again.
+ * sender has seen it. So it only opens the window and increments the arrival count. Before its next message, the sender
+ * sets the new subscriber's read position to the tail, and then admits it by storing the number of its {@code Opening}.
+ * Until then the subscriber reads nothing. If the sender dies half way, its successor repeats both steps.
  */
 final class Subscribers implements Attachment.Awaited {
     private final ChannelWindow window;

@@ -4,7 +4,8 @@ import dev.oriel.internal.job.Fate;
 import dev.oriel.internal.job.Job;
 
 /**
- * The word that names who has a server's name, or one of its slots. It is 0 while nobody has.
+ * The shared word that says which process is the server of a name, or the client in one of its slots. It is 0 while
+ * there is none.
  *
  * <pre>
  * bits 41-62  counts the servers, so that two of one process differ

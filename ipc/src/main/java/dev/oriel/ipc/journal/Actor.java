@@ -5,7 +5,10 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 
-/** A process. The JVM can order its threads and its ranks unseen, so all that it does counts as one sequence. */
+/**
+ * A process, as the race check sees it. The JVM can synchronise its threads and its ranks in ways that the journal does
+ * not record, so everything that the process does counts as one sequence.
+ */
 final class Actor {
     /** The puts and accumulates to one part that one call will complete. */
     static final class Batch {

@@ -1,6 +1,6 @@
 package dev.oriel.ipc.journal;
 
-/** Is shown a journal in the order of time. */
+/** A consumer of a journal's events, which it receives in time order. */
 interface Analysis {
     default void begin(Rank rank) {}
 

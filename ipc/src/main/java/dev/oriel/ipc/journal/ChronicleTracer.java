@@ -10,7 +10,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Sees to it that Chronicle can run, and will keep quiet, before any of it is initialised. */
+/**
+ * The tracer that writes Chronicle queues. Before Chronicle is initialised, it checks that the jars and JVM flags are
+ * present, and turns off Chronicle's start-up messages and usage reporting.
+ */
 public final class ChronicleTracer implements Tracer {
     private static final String QUEUE_CLASS = "net.openhft.chronicle.queue.ChronicleQueue";
 

@@ -17,8 +17,9 @@ import java.util.Map;
  * clocks do for a barrier and one for a handshake.
  *
  * <p>Atomics, signals, messages and departures give order only by the values that were seen, which the journal does not
- * have. So the most is assumed: each such write <i>tells</i> all of its past, and each such read <i>hears</i> all that
- * has been told. That order is kept apart, since it can excuse a conflict but cannot clear it.
+ * have. So the check assumes as much order as possible: each such write publishes (<i>tells</i>) everything before it,
+ * and each such read sees (<i>hears</i>) everything published so far. This order is tracked separately. A conflict that
+ * only it orders is reported as not judged, and neither as a race nor as safe.
  */
 final class Order {
     private record Round(Rank.Job job, long scope, long parity) {}

@@ -21,7 +21,7 @@ import net.openhft.chronicle.queue.impl.single.SingleChronicleQueueBuilder;
  * Writes one rank's queue. Each record goes straight into the mapped file, so a killed process loses at most the one
  * that it was writing. Threads take turns, and read the clock in their turn: a queue is sorted by time.
  *
- * <p>A journal is never worth the program. If it cannot be written it stops, and says so.
+ * <p>Tracing must not make the program fail. If the journal cannot be written, it prints a message and stops.
  */
 final class QueueLog implements Tracer.Log {
     /** Ranks with the same number here share a JVM. A process id could be another container's too. */

@@ -9,7 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Holds each access against those that other processes have made before, by the {@link Order} so far. */
+/** Compares each access with the earlier accesses of other processes, using the {@link Order} built so far. */
 final class RaceCheck implements Analysis {
     /** About 250 MB. It takes that many different footprints with no order between them to get here. */
     private static final int MAX_REMEMBERED = 1_000_000;

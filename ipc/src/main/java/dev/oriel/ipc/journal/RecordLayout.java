@@ -45,7 +45,7 @@ final class RecordLayout {
 
     private RecordLayout() {}
 
-    /** The number takes part so that a record that is lost whole does not go unnoticed. */
+    /** The checksum includes the record's number, so that a missing record is detected. */
     static int checksum(CRC32C crc, byte[] bytes, int start, int length, long number) {
         crc.reset();
         crc.update(bytes, start + TYPE_OFFSET, length - TYPE_OFFSET);

@@ -15,7 +15,7 @@ final class WindowState {
     /** Where a lock is. */
     record Place(int target, long offset) {}
 
-    /** How a process holds a lock: exclusively if any of its holds since it had none was. */
+    /** How a process holds a lock. It counts as exclusive if any of its overlapping holds was exclusive. */
     record Hold(int count, boolean exclusive) {
         Hold plus(Hold other) {
             return new Hold(count + other.count, exclusive || other.exclusive);

@@ -12,9 +12,10 @@ import static dev.oriel.ipc.map.MapLayout.UNDO_COUNT;
  * The memory of all of a map's records: a segregated-fit allocator that merges free neighbours at once, so that space
  * can serve entries of any other length, and no call has to search.
  *
- * <p>A block is taken into, or given back from, an <i>owner</i>: a word that the caller's own lock guards. That word
- * and the heap's own change together or not at all, because each store is first noted in an undo log. So a kill never
- * leaves a block that nothing refers to. No reader of the map depends on any of these words.
+ * <p>Allocating a block stores its offset in an <i>owner</i> word, which the caller's own lock guards, and freeing it
+ * clears that word. The owner word and the heap's bookkeeping change together or not at all, because each store is
+ * first recorded in an undo log. So a kill never leaves a block that nothing refers to. No reader of the map depends on
+ * any of these words.
  */
 final class BlockHeap {
     private static final long FREE = 1;

@@ -6,8 +6,8 @@ import dev.oriel.internal.spi.GrowingWindow;
 import dev.oriel.internal.sys.Memory;
 
 /**
- * Backs more of a map with memory, up to its ceiling, for the holder of the heap's lock. Memory is recorded only once
- * it is there, and is never given back, since a reader may touch it at any time.
+ * Reserves more memory for a map, up to its ceiling. The caller holds the heap's lock. Memory is recorded only after it
+ * has been reserved, and is never released, since a reader may touch it at any time.
  */
 final class Growth {
     private static final int LEAST_STEP = 4096;

@@ -12,7 +12,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 
 /**
- * Finds keys, with no lock and no store.
+ * Looks up keys without locking or writing to shared memory.
  *
  * <p>A key's hash picks a shard, and each shard is a table that grows by linear hashing: one bucket is split at a time,
  * in a fixed order, so the number of buckets alone says where a key belongs.

@@ -173,7 +173,10 @@ final class Shard {
         sweep(buckets + 1);
     }
 
-    /** A circle shows by being longer than the heap, so it must be found before its copies make the heap grow. */
+    /**
+     * Detects a cycle in a damaged chain, which shows as a chain longer than the heap. This must happen before copying
+     * the chain makes the heap grow.
+     */
     private void checkChain(long bucket) {
         for (long link = bucket, passed = 0; link != 0; ) {
             link = next(link, ++passed);

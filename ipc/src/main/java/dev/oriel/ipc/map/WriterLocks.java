@@ -7,8 +7,9 @@ import dev.oriel.internal.wait.Wait;
 import dev.oriel.internal.wait.WaitKind;
 
 /**
- * The locks of a map's shards and of its heap. Each is one word: 0, or the opening that holds it. Whoever finds that
- * holder gone takes the lock over, and repairs what it guards. They are held briefly, so nobody wakes a waiter.
+ * The locks of a map's shards and of its heap. Each is one word, which is 0 or names its holder. A waiter that finds
+ * the holder dead or closed takes the lock over, and repairs what it guards. The locks are held briefly, so waiters
+ * poll and an unlock wakes nobody.
  */
 final class WriterLocks {
     /** In a lock: its holder has met an exception, and left the repair to the next. */

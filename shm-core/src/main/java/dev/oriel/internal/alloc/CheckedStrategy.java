@@ -5,7 +5,7 @@ import dev.oriel.RmaException;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Holds a user's strategy to its contract. */
+/** Wraps a user's allocation strategy, and checks that it keeps its contract. */
 final class CheckedStrategy implements PoolStrategy {
     private final String name;
     private final PoolStrategy strategy;

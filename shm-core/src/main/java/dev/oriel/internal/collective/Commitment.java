@@ -7,9 +7,9 @@ import dev.oriel.internal.wait.Bell;
 
 /**
  * Decides whether the ranks go on with a call of several rounds. A rank that is interrupted in the first round has
- * arrived, and may never come back. Were the others to go on, they would wait for it in a round that cannot be
- * interrupted. So one word settles the race: either a rank suspends the call first, and the others stay in the first
- * round until it resumes, or the call is committed first, and the interrupt has to wait.
+ * arrived, and may never come back. If the others continued, they would wait for it in a round that cannot be
+ * interrupted. So one shared word decides the race: either a rank suspends the call first, and the others stay in the
+ * first round until it resumes, or the call is committed first, and the interrupt has to wait.
  *
  * <pre>
  * bits 16-63  the low bits of the first round's number

@@ -27,9 +27,9 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The round that every collective call is made of: each rank lays out what it is calling and what it brings, all pass a
- * barrier, and each reads the others' seats. Seats have two halves, used in turn; a rank cannot come back to one before
- * all have arrived in the round between, and so have finished reading it.
+ * The round that every collective call is made of: each rank writes its call and its data to its own slot, its
+ * <i>seat</i>, all pass a barrier, and each reads the others' seats. Seats have two halves, used in turn; a rank cannot
+ * come back to one before all have arrived in the round between, and so have finished reading it.
  *
  * <p>All ranks read the same calls, so all find the same disagreement. A rank that refuses its own arguments still
  * takes part in the round, with the error in place of its call: that way a call fails on all ranks or on none.
@@ -196,8 +196,9 @@ public final class Meeting implements BarrierScope, Lifetime.Owner {
     }
 
     /**
-     * A rank that drops out of a round removes the call's file, under peers that have yet to open it. It had arrived,
-     * so it takes one more round to tell that from a true I/O error. All ranks read the same error, and so all hold it.
+     * A rank that drops out of a round removes the call's file, possibly before its peers have opened it. That rank had
+     * already arrived, so telling this case from a real I/O error takes one more round. All ranks read the same error,
+     * so all take part in that round.
      */
     private void passLaterRound() {
         awaitAll(false);

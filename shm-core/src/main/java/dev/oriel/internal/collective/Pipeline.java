@@ -17,7 +17,8 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The frame of a collective call whose data does not fit into one round. It holds three rounds, whatever the length.
+ * The common structure of collective calls whose data does not fit into one round. It takes three rounds, whatever the
+ * length.
  *
  * <ol>
  *   <li>Each rank <i>offers</i> its {@linkplain OutboxLayout outbox}, and its send buffer if peers can map that.

@@ -27,11 +27,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Shrink and restore: agreement among ranks whose counters are out of step, and any of which may die on the way.
  *
- * <p>Each rank takes a ticket for the next repair. A ticket also ends every collective wait for its holder, so ranks
- * that are stuck elsewhere are brought here. Once all that are needed hold one, a rank writes a proposal in its seat
- * and makes it the decision with one compare-and-set. Any rank proposes a restore, since others may have timed out. A
- * shrink needs a file, so only the lowest proposes; if it dies first, the next is the lowest. A proposal is not
- * overwritten before the next repair, which needs a new ticket from everyone who reads this one.
+ * <p>Each rank announces that it wants the next repair by taking a <i>ticket</i>. That also fails every collective call
+ * that is waiting for this rank, so ranks that are blocked there can join the repair. Once all that are needed hold
+ * one, a rank writes a proposal in its seat and makes it the decision with one compare-and-set. Any rank proposes a
+ * restore, since others may have timed out. A shrink needs a file, so only the lowest proposes; if it dies first, the
+ * next is the lowest. A proposal is not overwritten before the next repair, which needs a new ticket from everyone who
+ * reads this one.
  *
  * <p>A shrink ends when each rank has entered the new communicator, which it shows by a ticket for repair 0 there, or
  * is gone. A rank that cannot enter has no way to say so there. It takes a ticket for the next repair here, and the

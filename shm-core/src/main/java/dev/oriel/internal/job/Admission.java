@@ -19,9 +19,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets a process into a job. Each try runs under the {@link JobDirectoryLock} and finds no job, a dead one, or a live
- * one. A try that meets something that is about to end, such as a dying predecessor, gives the lock back and is
- * repeated. A death at any step leaves a state that the next try understands.
+ * Lets a process into a job. Each attempt runs under the {@link JobDirectoryLock}, and finds no job, a dead one or a
+ * live one. If it meets a temporary obstacle, such as a dying predecessor, it releases the lock and tries again. A
+ * death at any step leaves a state that the next attempt can handle.
  */
 final class Admission implements Runnable {
     /** A process that was killed a moment ago still looks alive. */
@@ -105,7 +105,10 @@ final class Admission implements Runnable {
         }
     }
 
-    /** It is waited for, not refused: its files may be rightly gone, and a killed rank with a large heap not yet. */
+    /**
+     * Returns whether a job whose files are gone still has a running rank. The caller waits and does not refuse,
+     * because the files may have been removed properly while a killed rank with a large heap is still being torn down.
+     */
     private boolean isOrphanedJobRunning(RunningMarker marker) {
         if (!marker.isSetByOthers()) {
             return false;

@@ -12,8 +12,8 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Words every {@link RankFailedException}, and notes that this rank has learnt of another's end. Ranks are numbered as
- * in the communicator of the call.
+ * Builds every {@link RankFailedException} with its message, and records that this rank has seen another one fail.
+ * Ranks are numbered as in the communicator of the call.
  */
 public final class Failures {
     private static volatile @Nullable Runnable listener;

@@ -1,6 +1,6 @@
 package dev.oriel.internal.job;
 
-/** What has become of one incarnation of a peer. {@link Liveness} has the state diagram, and finds out. */
+/** The state of one incarnation (one process) of a peer. {@link Liveness} determines it, and has the state diagram. */
 public enum Fate {
     /** It has not come since the job was created or revived. */
     ABSENT("has not come"),

@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
  * holder. Whatever cannot be removed now is left to the next start, or to {@code oriel clean}.
  *
  * <p>A rank whose JVM is exiting is still alive, since the program's shutdown hooks may use the job. Its JVM can delete
- * files after those hooks, but cannot ask then whether it is the last. So it has to know beforehand: of ranks that are
- * all on their way out, one waits until the others are gone. If they take too long, it goes, and the last of them
- * finds itself alone.
+ * files after those hooks, but by then it can no longer check whether it is the last rank. So when all remaining ranks
+ * are exiting, one of them waits until the others are gone. If they take too long, it exits anyway, and the last of
+ * them sees that it is alone and cleans up.
  */
 final class Housekeeping {
     private static final Duration EXIT_PATIENCE = Duration.ofSeconds(2);

@@ -18,7 +18,7 @@ import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** This process's time in a job, as one incarnation of one rank. */
+/** This process's membership of a job, as one incarnation of one rank. */
 public final class Job implements WaitScope, Lifetime.Owner {
     private static final int ID_RANK_BITS = 8;
     private static final int ID_INCARNATION_BITS = 20;
@@ -95,7 +95,10 @@ public final class Job implements WaitScope, Lifetime.Owner {
         }
     }
 
-    /** A launch has a name of its own, so no later job would take over what a killed one has left. */
+    /**
+     * Removes the files of dead jobs. Each launch has a unique name, so no later job would replace what a killed one
+     * has left.
+     */
     private static void removeDeadJobs(JobFolder own) {
         for (JobFolder other : JobFolder.list(own.base())) {
             if (!other.name().equals(own.name()) && other.jobFile().toFile().exists()) {

@@ -11,8 +11,8 @@ import dev.oriel.internal.wait.WaitKind;
 import java.util.BitSet;
 
 /**
- * The wait in a join, until every rank has come. A join that fails on one rank fails on all: whoever is refused, or
- * gives up, says why in the job's refusal word.
+ * The wait in a join, until every rank has come. A join that fails on one rank fails on all: a rank that is refused, or
+ * that gives up, writes the reason to the job's refusal word.
  *
  * <pre>
  * bits 48-63  why: SIZES_DIFFER, RANK_TAKEN or TIMED_OUT

@@ -13,14 +13,15 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The thread whose life is the rank's, and which watches the lives of the others.
+ * The background thread that shows other ranks that this one is alive, and that watches for their deaths.
  *
- * <p>It owns the rank's robust word, which the kernel marks when the process dies. So it must outlast any error, a full
- * heap included: were it to end, a rank that still runs would be taken for dead.
+ * <p>It owns the rank's robust futex word, which the kernel marks when the thread ends, and therefore when the process
+ * dies. So the thread must survive any error, even a full heap. If it ended, a running rank would be taken for dead.
  *
- * <p>All lifelines of a job sleep on one word, the alarm. At a death the kernel wakes one of them, that one wakes the
- * rest, and each alerts the sleepers of its own process. The alarm's value cannot change, so a wake-up is lost if it
- * comes just as the only other lifeline falls asleep. Only latency rests on it: sleepers also look after each slice.
+ * <p>The lifelines of all ranks sleep on one futex, the <i>alarm</i>. When a rank dies, the kernel wakes one of them,
+ * that one wakes the rest, and each wakes the waiting threads of its own process. The alarm's value cannot change, so a
+ * wake-up is lost if it comes just as the only other lifeline is going to sleep. That only delays detection, because
+ * waiting threads also check for deaths every 20 ms.
  */
 final class Lifeline implements Runnable {
     private static final int ABORTED = 0x100;
@@ -185,7 +186,7 @@ final class Lifeline implements Runnable {
         return any;
     }
 
-    /** Returns whether the change is a death. An incarnation that was replaced before this thread looked may be one. */
+    /** Returns whether the change is a death. A process that was replaced before this thread looked counts as dead. */
     @SuppressWarnings("NonAtomicVolatileUpdate")
     private boolean count(int rank, long before, long now) {
         int incarnation = JobFile.incarnationIn(now);
@@ -199,7 +200,10 @@ final class Lifeline implements Runnable {
         return death;
     }
 
-    /** It waits for the next tick, so that it takes no time from those whom the death has woken. */
+    /**
+     * Records the deaths seen since the last tick. Deferring this keeps it from competing with the threads that a death
+     * has woken, but a rank that leaves before the next tick records nothing.
+     */
     private void reportDeaths() {
         for (int rank = 0; rank < unreportedDeaths.length; rank++) {
             int incarnation = unreportedDeaths[rank];
@@ -253,7 +257,10 @@ final class Lifeline implements Runnable {
         lastWords = action;
     }
 
-    /** Of two ranks that abort at once, each may be halted by the other, and is a cause all the same. */
+    /**
+     * Records that this rank is aborting by itself. If two ranks abort at once, each may be halted by the other, but
+     * both still count as causes of the failure.
+     */
     void noteOwnAbort() {
         abortsItself = true;
     }

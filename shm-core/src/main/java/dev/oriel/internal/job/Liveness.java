@@ -3,8 +3,9 @@ package dev.oriel.internal.job;
 import dev.oriel.internal.sys.Memory;
 
 /**
- * Answers what has become of a peer. Every wait, lock, gate and report asks here, and names the incarnation that it
- * means: a rank's processes are numbered from 1, and a successor is never its predecessor. Asking allocates nothing.
+ * Tells whether a peer is alive, has left or has died. All waits, locks and reports ask this class. They ask about one
+ * <i>incarnation</i>: a rank's processes are numbered from 1, so a restarted rank is never confused with its
+ * predecessor. A query allocates nothing.
  *
  * <pre>
  *                          closes, with I/O under way
@@ -19,13 +20,14 @@ import dev.oriel.internal.sys.Memory;
  *                                                                                     the old one is REOPENED
  * </pre>
  *
- * A communicator and a window's epochs add REPAIRING and OUT_OF_STEP, which a repair turns back into ALIVE.
- * In a window that has been removed, a peer that has yet to open it is SHUT_OUT.
+ * A communicator and a window's epochs add REPAIRING and OUT_OF_STEP, which a repair turns back into ALIVE. In a window
+ * that has been removed, a peer that has yet to open it is SHUT_OUT.
  *
- * <p>Only the kernel declares a death, and it does so twice. It marks the rank's robust word as soon as the process is
- * doomed. That ends waits, but a system call of the dying process may still write afterwards. It drops the lock on the
- * rank's byte of the job file when all of the process is gone, which takes longer the larger its heap; recovery,
- * restart and clean-up wait for that. The lock has the last word: a rank without it is dead, whatever its word says.
+ * <p>Only the kernel declares a death, and it does so in two steps. First it marks the rank's robust futex word, as
+ * soon as the process starts to die. That ends waits, but a system call of the dying process may still write
+ * afterwards. Then, when the whole process is gone, it releases the rank's file lock on one byte of the job file. That
+ * takes longer with a large heap, and recovery, restart and clean-up wait for it. If the two disagree, the lock
+ * decides: a rank without its lock is dead.
  */
 public final class Liveness {
     private final JobFile file;

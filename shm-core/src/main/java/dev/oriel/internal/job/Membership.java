@@ -9,11 +9,12 @@ import dev.oriel.internal.sys.Memory;
 import java.util.BitSet;
 
 /**
- * The ranks of one communicator, and whether each can still take part in what they do together.
+ * The ranks of one communicator, and whether each can still take part in collective calls.
  *
- * <p>A rank takes part as the incarnation that the roster names. Its successor knows nothing of the rounds that the
- * others have counted, so it counts as failed until all ranks restore the communicator. That starts a new generation,
- * whose counters begin at a number unrelated to any before; no shared word needs resetting by anyone but its writer.
+ * <p>The communicator's roster names one incarnation of each rank. A restarted rank does not know how many rounds the
+ * others have counted, so it counts as failed until all ranks restore the communicator. A restore starts a new
+ * generation, whose counters begin at a value unrelated to earlier ones. So no rank ever has to reset a shared word
+ * that another rank writes.
  */
 public final class Membership {
     private static final long GOLDEN_RATIO = 0x9e37_79b9_7f4a_7c15L;

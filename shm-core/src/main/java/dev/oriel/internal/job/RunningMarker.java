@@ -9,9 +9,9 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A sign that a job is running which survives the deletion of the job's files: each rank marks one byte, chosen by the
- * job's path, of the directory above all jobs. Without it a late rank would quietly found a second job of the same
- * name. Where that directory cannot be locked, there is no marker.
+ * Shows that a job is running even after its files have been deleted. Each rank holds a file lock on one byte of the
+ * directory above all jobs, at an offset derived from the job's path. Without it, a late rank would silently create a
+ * second job of the same name. Where that directory cannot be locked, there is no marker.
  */
 final class RunningMarker implements AutoCloseable {
     private final @Nullable Descriptor directory;

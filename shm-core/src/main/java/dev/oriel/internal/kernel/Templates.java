@@ -12,10 +12,10 @@ import java.util.List;
  * Makes copies of a class that differ in their constants.
  *
  * <p>The JIT keeps one profile and one compiled body for each method. A loop that has seen several kinds of segment or
- * several operations is compiled for all of them at once, and runs five to ten times slower than a loop that has seen
- * one. So each hot loop is written once, as a template, and its bytecode is loaded again as a hidden class for each
- * combination that a program really uses. The combination sits in static final fields, which the JIT folds, and so the
- * speed of one copy does not depend on what else the program does.
+ * several operations is compiled for all of them at once, and runs much slower than a loop that has seen one. So each
+ * hot loop is written once, as a template, and its bytecode is loaded again as a hidden class for each combination that
+ * a program really uses. The combination sits in static final fields, which the JIT folds, and so the speed of one copy
+ * does not depend on what else the program does.
  *
  * <p>A template itself is never initialized. It must not contain lambdas, which would link to the original.
  */

@@ -8,8 +8,8 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a rank tells its launcher. A notice is the end of a line on standard error, so it needs no channel of its own,
- * keeps its place among the rank's messages, and has arrived by the time that stream ends.
+ * A message from a rank to its launcher. It is written at the end of a line on standard error, so it needs no channel
+ * of its own, keeps its place among the rank's messages, and has arrived by the time that stream ends.
  */
 enum Notice {
     /** Another rank has failed or left. If this one fails too, that is probably why. */

@@ -8,11 +8,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Finds out, once something has gone wrong with a job's files, whether their surroundings can explain it. */
+/** Looks for a cause in the environment, such as systemd or the file system's type, when a job's files fail. */
 public final class Causes {
     private Causes() {}
 
-    /** Returns a sentence to append to the news that a file has been deleted, or nothing. */
+    /** Returns a sentence to append to the error for a deleted file, or nothing. */
     public static String ofDeletion(Path file) {
         return ofDeletion(file, Files.isDirectory(Path.of("/run/systemd/system")), Linux.effectiveUserId());
     }

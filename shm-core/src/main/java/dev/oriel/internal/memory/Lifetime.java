@@ -20,7 +20,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one owner of "closed", for anything whose shared memory one thread may close while others use it: a job, a
+ * Holds the open or closed state of anything whose shared memory one thread may close while others use it: a job, a
  * communicator, a window, a channel or an allocator's pool. Lifetimes form a tree, and closing one closes all below it.
  *
  * <p>Users get segments of a shared arena, which the JVM checks. Oriel's own code uses raw addresses, which cost less
@@ -29,8 +29,9 @@ import org.jspecify.annotations.Nullable;
  * {@snippet :
  * try (Guard _ = lifetime.enter()) {   // throws if it is closed
  *     return Memory.getLong(address);
- * }                                    // throws if it was closed meanwhile
  * }
+ *
+ * // throws if it was closed meanwhile }
  *
  * and closing takes these steps, each for the whole tree before the next:
  *
@@ -52,8 +53,8 @@ import org.jspecify.annotations.Nullable;
  *       then stay, so that the operation sees its true data, and a thread finishes the close when it has returned.
  * </ul>
  *
- * <p>Counting the calls inside would make all this exact, at two atomic instructions for a call that takes a
- * nanosecond. The guard costs two loads.
+ * <p>Counting the calls in progress would be simpler, but would add two atomic instructions to every call. The guard
+ * costs only two loads.
  */
 public final class Lifetime {
     /** What has to be done as a lifetime closes. Each method is called once, or again after an {@code Error}. */

@@ -11,7 +11,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** The blank ranges of closed {@link Lifetime}s. Each is unmapped once the collector shows that no call is inside. */
+/**
+ * The address ranges of closed {@link Lifetime}s, which now hold private zero pages. Each is unmapped once the garbage
+ * collector shows that no call can still be using it.
+ */
 final class RetiredMappings {
     private static final Set<Retirement> WAITING = new HashSet<>();
     private static final Map<Long, Range> BY_ADDRESS = new HashMap<>();

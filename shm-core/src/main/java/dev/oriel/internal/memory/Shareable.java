@@ -2,7 +2,7 @@ package dev.oriel.internal.memory;
 
 import java.lang.foreign.MemorySegment;
 
-/** An owner whose views lie in a file that the job's other ranks can map too: a rank's heap, or a window's. */
+/** An owner of memory in a file that the job's other ranks can also map: a rank's heap file, or a window's file. */
 public interface Shareable extends Lifetime.Owner {
     /** The id of the heap of the rank that is asked. A window's is positive. */
     long HEAP = 0;

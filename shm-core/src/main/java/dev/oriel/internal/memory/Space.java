@@ -6,7 +6,7 @@ import java.io.File;
 import java.nio.file.Path;
 import java.util.Objects;
 
-/** Says whether shared memory can be had, and why not. */
+/** Checks that there is room for a request for shared memory, and builds the error if there is not. */
 final class Space {
     /** Smaller requests go straight to the kernel: looking first would cost more than they do. */
     static final long CHECKED_BYTES = 1L << 20;

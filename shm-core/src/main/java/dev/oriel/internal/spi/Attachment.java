@@ -17,13 +17,13 @@ import java.util.function.BooleanSupplier;
  * Shared memory that carries messages, as one rank has it mapped, with the means to wait for it. Its words are reached
  * by address, and only inside a guard of the {@link #lifetime}.
  *
- * <p><b>Waking without a fence.</b> A {@link Bell} wants a full fence between the waker's store and its look at the
- * bell. That fence would stall a sender on a cache miss for every message, so senders leave it out, and the sleeper
- * makes up for it. The waker's two accesses stay in program order in the compiled code, so if it finds the bell
+ * <p><b>Waking without a fence.</b> A {@link Bell} normally needs a full fence between the waker's store and its read
+ * of the bell. That fence would stall a sender on a cache miss for every message, so senders leave it out, and the
+ * sleeper makes up for it. The waker's two accesses stay in program order in the compiled code, so if it finds the bell
  * unarmed, its store was already on its way to memory when the sleeper armed it. The sleeper therefore keeps looking
  * for {@link #LINGER_NANOS} after arming, which is longer than a store stays in a CPU's buffer; a waker that is
- * descheduled has its buffer drained. No specification bounds that time, so only latency rests on it: a sleeper also
- * looks after each slice of its sleep, as it must for a waker that died between the two accesses.
+ * descheduled has its buffer drained. No specification bounds that time, but correctness does not depend on it: a
+ * sleeper also checks its condition every 20 ms, as it must for a waker that died between the two accesses.
  *
  * <p>The sleeper could call {@code membarrier} instead, but that interrupts every CPU on which a channel is in use,
  * each time that anyone falls asleep.

@@ -6,7 +6,7 @@ import dev.oriel.internal.job.JobFolder;
 import dev.oriel.internal.window.ApiAccess;
 import java.lang.invoke.MethodHandles;
 
-/** Finds a job's files, for a process that need be no rank. */
+/** Finds a job's files, from a process that does not have to be one of its ranks. */
 public final class Folders {
     private Folders() {}
 

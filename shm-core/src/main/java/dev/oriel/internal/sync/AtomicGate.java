@@ -8,11 +8,13 @@ import dev.oriel.internal.wait.Wait;
 import dev.oriel.internal.wait.WaitKind;
 
 /**
- * Keeps hardware atomics on single elements apart from bulk updates, which use plain and vector instructions.
+ * Keeps hardware atomics on single elements from overlapping with bulk updates, which use plain and vector
+ * instructions. A <i>gate</i> is a lock that a bulk update takes. A <i>lane</i> is a per-rank word in which a
+ * single-element (scalar) update announces itself.
  *
- * <p>Memory is cut into zones, which hash to a few gates. A bulk update closes its zone's gate by putting its {@link
- * Holder} in it. A scalar update shares no written line with other ranks: it announces the gate in one of its own
- * rank's lanes, and goes ahead if the gate is open. Each side writes with an atomic instruction and then reads the
+ * <p>Memory is cut into zones, which hash to a few gates. A bulk update closes its zone's gate by putting its
+ * {@link Holder} in it. A scalar update shares no written line with other ranks: it announces the gate in one of its
+ * own rank's lanes, and goes ahead if the gate is open. Each side writes with an atomic instruction and then reads the
  * other's word, so at least one sees the other: the scalar steps back, or the bulk update finds it inside.
  *
  * <p>Nobody waits while holding anything. A scalar update that stays inside may be stopped, so the bulk update does not
@@ -22,8 +24,8 @@ import dev.oriel.internal.wait.WaitKind;
  * <p>A lane is 0 until it is first used, then {@code FREE} or a gate's address within the control area. The first use
  * sets the lane's bit in a bitmap, so a bulk update looks only at the lanes of ranks that make scalar updates.
  *
- * <p>The lanes of a rank that is gone are ignored, and its gates are taken over. Nobody wakes a waiter: both are held
- * briefly, and a second atomic instruction to leave would cost a third of the call.
+ * <p>The lanes of a rank that is gone are ignored, and its gates are taken over. Waiters poll and are never woken:
+ * lanes and gates are held briefly, and waking would add a second atomic instruction to every call.
  */
 public final class AtomicGate {
     /** An element belongs to the zone of its first byte. */

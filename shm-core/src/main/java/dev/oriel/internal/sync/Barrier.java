@@ -12,8 +12,9 @@ import java.util.function.IntPredicate;
  * A barrier in which each rank writes the round that it has reached, and reads everyone else's.
  *
  * <p>A central counter would need fewer reads, but could not say who is missing, and a tree would make a descheduled
- * rank hold up its subtree once more on the way out. Here nobody needs anybody once all have arrived. Whoever finds on
- * arriving that all have, wakes the rest; the fence after each arrival makes sure that at least the last one does.
+ * rank hold up its subtree once more on the way out. Here, once all ranks have arrived, each can leave without help
+ * from the others. A rank that arrives and finds all others there wakes them. The memory fence after each arrival makes
+ * sure that at least the last rank sees this.
  *
  * <p>A wait that throws leaves the arrival standing, and the next call resumes that round.
  */

@@ -9,7 +9,7 @@ import dev.oriel.internal.wait.WaitScope;
 import dev.oriel.internal.wait.Waiters;
 import java.util.BitSet;
 
-/** The ranks of a communicator as they meet in it, or in one of its windows. */
+/** The ranks that take part in a barrier, either of a communicator or of one of its windows. */
 public interface BarrierScope extends WaitScope {
     Membership members();
 

@@ -7,9 +7,10 @@ import dev.oriel.internal.wait.WaitKind;
 import java.util.BitSet;
 
 /**
- * Which of a window's epochs are out of step. Fences and PSCW match calls by counting them. When a call fails, or is
- * cut short by a close, one side has counted it and the other may not have, so every later call would match the wrong
- * one. Rather than guess, they all fail until a repair starts the counts afresh: every fence, or PSCW with that peer.
+ * Records which of a window's epochs have failed and need a repair. Fences and PSCW match calls by counting them. When
+ * a call fails, or is cut short by a close, one side has counted it and the other may not have, so every later call
+ * would match the wrong one. Rather than guess, they all fail until a repair starts the counts afresh: every fence, or
+ * PSCW with that peer.
  *
  * <p>Each rank marks its own block, where the marks outlast a close and tell peers not to wait for it. A rank that
  * opens the window takes over the marks that concern it.

@@ -4,9 +4,13 @@ import dev.oriel.internal.sys.Memory;
 import dev.oriel.internal.wait.Bell;
 
 /**
- * Keeps a lock's waiters from starving. The one that has waited longest puts a lease in the lock, and the others stand
- * back. Its owner has to renew it, so a dead or stopped owner holds them up only once, and briefly. The word decides
- * who goes next, never who may: clocks and races here can only cost fairness.
+ * Gives priority to a lock's longest waiter. After waiting for 1 ms, that waiter writes a <i>lease</i> into the lock,
+ * and the others let it go first. It has to keep renewing the lease, so if it dies or is suspended, it delays the
+ * others once, by about 50 ms.
+ *
+ * <p>This reduces starvation, but does not rule it out. A new reader defers for at most a second, so readers whose
+ * holds overlap for longer than that can keep a writer out. A try without a timeout, and the last try of a timed wait,
+ * ignore the lease. The lease never affects mutual exclusion, so clock errors and races here can only cost fairness.
  *
  * <pre>
  * bits 32-63  when the owner began to wait, in milliseconds of the monotonic clock, wrapping
@@ -18,7 +22,7 @@ import dev.oriel.internal.wait.Bell;
 final class FairnessLease {
     private static final long HUNGRY_AFTER_NANOS = 1_000_000;
     private static final int LEASE_MILLIS = 50;
-    /** A reader stands back for at most this long, since the readers inside may be waiting for it. */
+    /** A reader defers for at most this long, because the current readers may be waiting for it. */
     private static final int LONGEST_COURTESY_MILLIS = 1000;
 
     private static final int RENEWAL_SHIFT = 9;
@@ -49,8 +53,9 @@ final class FairnessLease {
     }
 
     /**
-     * Returns whether a reader has stood back long enough: as long as the lease's owner had waited before it came. The
-     * courtesy thus doubles until it outlasts the readers inside, and the owner gets in.
+     * Returns whether a reader has deferred to the lease for long enough, which is as long as the lease's owner had
+     * been waiting when the reader came, up to a second. So this time doubles with each new reader, until the current
+     * readers finish within it and the owner gets the lock.
      */
     static boolean hasReaderWaitedEnough(long lock, long waitedNanos) {
         long waited = waitedNanos / 1_000_000;

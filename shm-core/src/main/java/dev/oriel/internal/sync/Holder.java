@@ -3,8 +3,8 @@ package dev.oriel.internal.sync;
 import dev.oriel.internal.job.Opening;
 
 /**
- * The name by which a lock or a gate knows who holds it: one {@link Opening} of one rank. Whatever an earlier opening
- * has left behind is thus recognisably stale, and nobody has to find and clear it in time. A name is never 0.
+ * The id that a lock or a gate stores for its holder, which identifies one {@link Opening} of one rank. An id that an
+ * earlier opening left behind can be recognised as stale, so nobody has to clear it. An id is never 0.
  *
  * <pre>
  * bits 8-38  the opening's number

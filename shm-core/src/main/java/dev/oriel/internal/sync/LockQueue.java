@@ -5,8 +5,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Lines up the threads of this process that wait for the same lock. Only the first competes with other processes; the
- * rest are parked, and cost nothing however many they are. Readers and writers need a queue each, since the readers
- * inside may be waiting for one that would otherwise stand behind a writer.
+ * rest are parked, and cost nothing however many they are. Readers and writers need separate queues, because the
+ * current readers may be waiting for another reader, which must not be stuck behind a writer.
  */
 final class LockQueue {
     /** One thread's place. Places are used again, so that waiting allocates nothing once it is warm. */

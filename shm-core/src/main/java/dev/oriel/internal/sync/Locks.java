@@ -26,7 +26,7 @@ import java.util.BitSet;
  * <p>A writer puts its name in the writer word and then looks for readers; a reader counts itself in and then looks at
  * the writer word. Both use atomic instructions, so at least one sees the other, and steps back out. Nobody waits while
  * holding anything, and there is no queue: whoever runs when the lock is free takes it. A ticket or MCS lock would hand
- * it to a waiter that may be descheduled, or dead. {@link FairnessLease} bounds the unfairness.
+ * it to a waiter that may be descheduled, or dead. {@link FairnessLease} reduces the unfairness.
  *
  * <p>Every word names its {@link Holder}, so a waiter can repair a death at any instruction: it drops readers that are
  * gone, and a writer that was only trying. A writer that held the lock may have left the data torn; that lock is
@@ -167,7 +167,7 @@ public final class Locks {
     }
 
     /**
-     * Waits for a lock. With a time-out of 0 it does not stand back for other waiters.
+     * Waits for a lock. With a time-out of 0 it ignores the fairness lease.
      *
      * @param kind {@code SHARED_LOCK}, {@code EXCLUSIVE_LOCK}, or {@code RECOVER}: exclusive, even if abandoned
      * @param target the rank in whose part the lock lies, or which it guards
@@ -176,7 +176,7 @@ public final class Locks {
         return acquire(lock, kind, target, timeoutNanos, interruptible, 0);
     }
 
-    /** For a thread that has queued in this process first. A reader has been standing back for that time already. */
+    /** Waits for a lock after queueing in this process. For a reader, the queueing time counts as time deferred. */
     Outcome acquire(long lock, WaitKind kind, int target, long timeoutNanos, boolean interruptible, long queuedNanos) {
         boolean shared = kind == WaitKind.SHARED_LOCK;
         boolean barging = timeoutNanos == 0;
@@ -218,7 +218,7 @@ public final class Locks {
         }
     }
 
-    /** Looks first: a try that has to be withdrawn wakes the sleepers, and would keep its own maker awake. */
+    /** Reads before it tries, because withdrawing a failed try wakes all sleepers, including this thread. */
     private boolean tryToWriteIfFree(long lock) {
         return Memory.getLongVolatile(lock) == 0 && !hasReaders(lock) && tryToWrite(lock);
     }

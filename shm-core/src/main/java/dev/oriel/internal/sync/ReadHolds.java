@@ -6,7 +6,8 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * The read locks that each thread holds in one window, once for each hold. A thread holds few, so it has a list: an
- * array that begins with its length. A class of ours would stay loaded for as long as the thread lives.
+ * array that begins with its length. It is a plain array because an object of an Oriel class would keep Oriel loaded
+ * for as long as the thread lives.
  */
 final class ReadHolds {
     @SuppressWarnings("ThreadLocalUsage") // holds must end with their window

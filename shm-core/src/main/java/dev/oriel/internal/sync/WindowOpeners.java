@@ -6,8 +6,8 @@ import dev.oriel.internal.job.Opening;
 import dev.oriel.internal.sys.Memory;
 
 /**
- * Who has a window open, read from one mapping of its control words. It finds the words and leaves the verdict to
- * {@link Liveness}. It writes nothing, so ranks, sweeps and reports all use it.
+ * Who has a window open, read from one mapping of its control words. It locates the words, and {@link Liveness}
+ * interprets them. It writes nothing, so ranks, sweeps and reports all use it.
  *
  * <p>A lock has only 16 bits in which to say whose read holds it counts. So those carry a tag, which a rank keeps from
  * one opening to the next, and changes only after an opening that may have left holds behind.

@@ -7,7 +7,9 @@ import dev.oriel.internal.memory.Lifetime;
 import dev.oriel.internal.sys.Memory;
 import dev.oriel.internal.wait.Bell;
 
-/** One {@link Opening} of a window by this rank: its name in locks and gates, and which peers it means. */
+/**
+ * One {@link Opening} of a window by this rank: its {@link Holder} id in locks and gates, and its view of its peers.
+ */
 public final class WindowScope implements BarrierScope {
     private final Membership members;
     private final Lifetime lifetime;

@@ -11,7 +11,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 
 /**
- * The door to the kernel. Everything goes through libc's {@code syscall}, because each further downcall handle adds
+ * Makes system calls. Everything goes through libc's {@code syscall}, because each further downcall handle adds
  * milliseconds to start-up. Pointers are passed as {@code long}: a segment in a downcall would keep its arena from
  * closing.
  */

@@ -10,8 +10,8 @@ import java.lang.invoke.MethodHandle;
 import java.util.Objects;
 
 /**
- * Long copies through libc. Once they outgrow a core's cache it is up to a third faster than the JVM's loop, because it
- * need not read the lines that it overwrites; and it holds up no safepoint. The first call links it.
+ * Long copies through libc. For copies larger than a core's cache it is faster than the JVM's loop, because it need not
+ * read the cache lines that it overwrites. It also does not delay safepoints. The first call links it.
  */
 public final class Memmove {
     public static final long MIN_BYTES = 256 * 1024;

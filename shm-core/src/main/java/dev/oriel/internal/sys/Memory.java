@@ -6,8 +6,8 @@ import java.lang.invoke.VarHandle;
 
 /**
  * Loads and stores at raw addresses. They go through one constant segment that spans the address space, so the JIT
- * folds its checks away. The caller answers for the range being mapped. Plain accesses may be misaligned; ordered ones
- * may not.
+ * folds its checks away. The caller must make sure that the range is mapped. Plain accesses may be misaligned; ordered
+ * ones may not.
  */
 public final class Memory {
     /** The whole address space: an offset in it is an address. */

@@ -6,7 +6,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.function.Consumer;
 
-/** {@code mmap} and its kin. Results are addresses, or a negative {@link Errno}. */
+/** {@code mmap} and related system calls. Results are addresses, or a negative {@link Errno}. */
 public final class Pages {
     public static final long HUGE_PAGE_BYTES = 2L << 20;
 

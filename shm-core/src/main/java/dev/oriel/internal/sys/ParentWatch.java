@@ -3,8 +3,9 @@ package dev.oriel.internal.sys;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Has the kernel kill this process when its parent ends. The request belongs to the thread that makes it, hence a
- * thread that never ends; and it fires when the parent's spawning thread ends, so that one must last too.
+ * Has the kernel kill this process when its parent ends. The request lasts only as long as the thread that makes it, so
+ * it is made by a thread that never ends. It fires when the parent's thread that started this process ends, so that
+ * thread must stay alive too.
  */
 public final class ParentWatch extends Thread {
     private static final int PR_SET_PDEATHSIG = 1;

@@ -38,7 +38,7 @@ public final class Events {
         }
     }
 
-    /** It comes in the midst of a repair, which must go on even if the heap is full. */
+    /** Records a recovery. This is called during a repair, which must continue even if the heap is full. */
     public static void recovered(String job, String what) {
         try {
             if (mayBeRecorded()) {

@@ -2,10 +2,10 @@ package dev.oriel.internal.trace;
 
 import java.util.List;
 
-/** Keeps what ranks do. One is looked for only if {@code ORIEL_TRACE} is set. */
+/** The service that records what ranks do. It is loaded only if {@code ORIEL_TRACE} is set. */
 public interface Tracer {
     /**
-     * One stay of one rank in one job.
+     * One rank in one job, from when it enters until it leaves.
      *
      * @param jobCreated when the job was made, in epoch milliseconds: it tells jobs of one name apart
      */

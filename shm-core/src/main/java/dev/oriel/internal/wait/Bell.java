@@ -4,13 +4,13 @@ import dev.oriel.internal.sys.Futex;
 import dev.oriel.internal.sys.Memory;
 
 /**
- * A shared {@code int} to sleep on until some condition may have changed. Its low bit says that someone sleeps; the
- * others count the wake-ups.
+ * A futex word on which threads sleep until some condition may have changed, like a condition variable. Its low bit
+ * says that someone is sleeping, and the other bits count the wake-ups.
  *
- * <p>A sleeper arms the bell, looks at its condition once more, and sleeps if the word is still as it left it. A waker
- * changes the condition and then wakes. Both write and then read, in volatile mode or with a full fence between, so
- * one of them sees the other. There is no count of sleepers for a death to spoil: a dead sleeper costs one needless
- * system call, and a dead waker one slice of sleep.
+ * <p>A sleeper <i>arms</i> the bell by setting that bit, checks its condition once more, and sleeps if the word has not
+ * changed. A waker changes the condition and then wakes the bell. Both write and then read, in volatile mode or with a
+ * full fence between, so at least one sees the other. There is no count of sleepers that a death could corrupt. A dead
+ * sleeper costs one needless system call, and a dead waker delays the sleepers until their next periodic check.
  */
 public final class Bell {
     private static final int ARMED = 1;

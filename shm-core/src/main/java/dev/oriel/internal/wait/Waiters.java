@@ -3,7 +3,7 @@ package dev.oriel.internal.wait;
 import dev.oriel.internal.sys.Memory;
 import org.jspecify.annotations.Nullable;
 
-/** The threads of one rank that wait: how they do it, where they show it, and which of them sleep. */
+/** The waiting threads of one rank: their wait policy, their {@link WaitRecord}s, and the list of those asleep. */
 public final class Waiters {
     final Backoff backoff;
     final long records;
@@ -31,7 +31,10 @@ public final class Waiters {
         return Memory.getInt(crowded) != 0;
     }
 
-    /** A sleeper is added before its last look at its peers, so it either sees their news or is alerted to it. */
+    /**
+     * Adds a sleeper. It is added before it last checks its peers, so it either sees a death or close, or is woken for
+     * it.
+     */
     synchronized void add(Wait sleeper) {
         sleeper.previous = null;
         sleeper.next = first;

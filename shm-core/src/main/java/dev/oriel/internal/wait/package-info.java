@@ -1,4 +1,4 @@
-/** The one way to wait: spin, yield, then sleep on a futex. */
+/** How threads wait on shared memory: they spin, yield, and then sleep on a futex or poll. */
 @NullMarked
 package dev.oriel.internal.wait;
 

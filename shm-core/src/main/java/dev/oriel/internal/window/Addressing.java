@@ -11,8 +11,8 @@ import java.lang.invoke.MethodType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns a target and a displacement into an address, or refuses them. Only a primitive that {@link Part#wordLimit}
- * admits bypasses it.
+ * Turns a target and a displacement into an address, or refuses them. Only the fast path for single primitive values,
+ * which checks against {@link Part#wordLimit}, bypasses it.
  */
 public final class Addressing {
     /** The target on which every operation succeeds and does nothing. No slip in rank arithmetic gives it. */

@@ -13,7 +13,7 @@ import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.function.Predicate;
 
-/** A named window, mapped read-only by a process that is no rank. It takes no lock and writes nothing. */
+/** A named window, mapped read-only by a process outside the job. It takes no lock and writes nothing. */
 public record Observation(WindowHeader header, Lifetime lifetime, MemorySegment file, SharedFile source) {
     /** Refuses a sparse window, since reading its holes would take memory that nobody has reserved. */
     public static Observation of(JobFolder folder, String name) {

@@ -168,8 +168,9 @@ public final class PassiveTarget {
     }
 
     /**
-     * The holder of one lock may be waiting for another that this call has taken. So if a lock is slow to come, it
-     * gives up the others and waits for that one alone. Each time it is more patient, so that it cannot starve.
+     * Takes all the shared locks without deadlock. The holder of one lock may be waiting for another that this call has
+     * taken. So if a lock takes too long, this releases the others and waits for that one alone. It waits longer before
+     * each such retreat, which makes starvation less likely.
      */
     private boolean shareAll(long timeoutNanos) {
         long start = timeoutNanos == Wait.FOREVER ? 0 : System.nanoTime();

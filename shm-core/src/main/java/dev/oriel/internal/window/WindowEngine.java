@@ -268,7 +268,7 @@ public final class WindowEngine implements Shareable, Repair.Restartable {
         }
     }
 
-    /** A name goes exactly once, and not under a rank that has come back to it. */
+    /** A name must be removed exactly once, and not after a rank has reopened the window. */
     private void removeFile() {
         active.checkAllFree();
         if (!scope.isReopenable()) {

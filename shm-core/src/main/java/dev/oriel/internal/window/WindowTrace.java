@@ -8,7 +8,10 @@ import dev.oriel.internal.job.Membership;
 import dev.oriel.internal.trace.TraceEvent;
 import dev.oriel.internal.trace.Tracer;
 
-/** Puts a window's calls in the tracer's terms, so that a hook is one short call. Use it only if {@link Trace#ON}. */
+/**
+ * Turns a window's calls into trace events, so that each tracing hook is one short call. Use it only if
+ * {@link Trace#ON}.
+ */
 public final class WindowTrace {
     private static final int NONE = -1;
 
