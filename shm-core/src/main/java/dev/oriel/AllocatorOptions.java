@@ -49,9 +49,17 @@ public final class AllocatorOptions {
     }
 
     /**
-     * Chooses the strategy: {@code "buddy"} for any pattern of use, {@code "linear"} for blocks that are freed
-     * together, {@code "direct"} for a mapping per block, or one that was {@linkplain AllocationStrategy#register
-     * registered}.
+     * Chooses how blocks are placed: by a {@linkplain AllocationStrategy#register registered} strategy, or by one of
+     * these.
+     *
+     * <ul>
+     *   <li>{@code "buddy"} suits any pattern of use. Each block gets a span whose size is a power of two, and freed
+     *       spans merge. Only the pages that a block covers take memory.
+     *   <li>{@code "linear"} suits blocks that are freed together. Each block follows the previous one, and room is
+     *       reused only when the topmost block is freed or the pool is empty.
+     *   <li>{@code "direct"} suits a few large blocks. Each block has a mapping of its own, which {@code free} gives
+     *       back, so a use after free throws {@link IllegalStateException}.
+     * </ul>
      *
      * @throws RmaException {@link ErrorClass#ARG} if there is none of that name
      */
@@ -66,7 +74,7 @@ public final class AllocatorOptions {
 
     /**
      * Sets the size of the first pool, which is rounded up to whole pages. With 0 it is 256 MiB, or the first request
-     * if that is larger. For the direct strategy, the size of an allocator that cannot grow limits all blocks together.
+     * if that is larger. The direct strategy has no pools; if it may not grow, the size limits the sum of its blocks.
      *
      * @throws RmaException {@link ErrorClass#SIZE} if the size is negative or above 4 TiB
      */
@@ -79,12 +87,15 @@ public final class AllocatorOptions {
         return new AllocatorOptions(strategy, bytes, growth, trace);
     }
 
-    /** Says whether the allocator adds a pool when it is full. Unless told, it does so only if it has no size. */
+    /**
+     * Sets whether the allocator adds a pool when it is full. By default it does so only if its size is 0. A new pool
+     * makes the capacity four times as large, or more if the request needs it. Blocks never move.
+     */
     public AllocatorOptions withGrowth(boolean grows) {
         return new AllocatorOptions(strategy, size, grows, trace);
     }
 
-    /** Says whether each allocation and each free prints a line, with the block's label, to standard error. */
+    /** Sets whether each allocation and each free prints a line, with the block's label, to standard error. */
     public AllocatorOptions withTrace(boolean traces) {
         return new AllocatorOptions(strategy, size, growth, traces);
     }

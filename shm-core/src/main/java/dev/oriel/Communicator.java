@@ -31,7 +31,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This process's place among the ranks of a job, or of a part of one. A job has at most 256 ranks.
+ * A group of processes, called ranks, that make collective calls and create windows together: a whole job or a part of
+ * one. A job has at most 256 ranks.
  *
  * <p>A parallel program starts all its ranks together, with {@link #world()} or {@link #join}. Services start, stop and
  * restart one by one, with {@link #open}.
@@ -40,14 +41,18 @@ import org.jspecify.annotations.Nullable;
  * fails on all of them with an {@link RmaException} if they make different calls ({@code NOT_SAME}), disagree on an
  * argument ({@code ROOT}, {@code COUNT}, {@code OP}, {@code TYPE}), or if one has a bad argument. It ends early as
  * <a href="package-summary.html#waiting">every wait</a> does. Any other method is local, and does not block unless it
- * says so. Once the communicator is closed, collective calls, {@link #failedRanks()} and the two that return an
- * allocator throw class {@code COMM}. A collective call that finds another thread of its rank in one may throw {@code
- * NOT_SAME}, on that rank alone.
+ * says so. Once the communicator is closed, collective calls, {@link #failedRanks()}, {@link #status},
+ * {@link #allocator()} and {@link #newAllocator} throw class {@code COMM}. If two threads of a rank make collective
+ * calls at the same time, one may get {@code NOT_SAME}, on that rank alone.
  *
- * <p>The first call on more than 4 KiB, or with counts, takes 260 KiB of shared memory on each rank until the
- * communicator is closed, or fails with {@code NO_MEM}. A send buffer from an {@linkplain #allocator() allocator} or in
- * an allocated window is copied once, and any other twice. If a call fails after its first round, the contents of the
- * receive buffer are undefined.
+ * <p>The first collective call that moves more than 4 KiB, or that takes an array of sizes, reserves 260 KiB of shared
+ * memory on each rank, or fails with {@code NO_MEM}. The communicator keeps that memory until it is closed. Other ranks
+ * read a send buffer in place if it comes from an {@linkplain #allocator() allocator} or lies in an allocated window
+ * that all ranks have open; any other buffer is copied through that memory. Once all ranks have entered such a call, an
+ * interrupt no longer ends it, and the interrupt status stays set. A death or a closed buffer then fails the call on
+ * all ranks, and leaves the contents of the receive buffers undefined.
+ *
+ * <p>A segment is only bytes, so nothing checks that a reduction's datatype is the type of the array behind it.
  */
 public final class Communicator implements AutoCloseable {
     private static final long[] NO_COUNTS = {};
@@ -105,10 +110,10 @@ public final class Communicator implements AutoCloseable {
     }
 
     /**
-     * Returns the job that a launcher has started this process in, or else a job of one. The first call blocks as
-     * {@link #join} does. Later calls return further handles on the same job, which the rank leaves when all are
-     * closed. As after {@code MPI_Finalize}, the ranks of a launch cannot then count on meeting again: keep one handle
-     * open for as long as any part of the program needs the job.
+     * Returns the job that a launcher has started this process in, or a job of one rank if there is no launcher. The
+     * first call blocks as {@link #join} does. Later calls return further handles on the same job, which the rank
+     * leaves when all handles are closed. As after {@code MPI_Finalize}, the ranks may then be unable to form the job
+     * again, so keep one handle open for as long as any part of the program needs the job.
      *
      * @throws RmaException as {@code join} does, and of class {@code COMM} if the launch spans several hosts
      */
@@ -123,8 +128,9 @@ public final class Communicator implements AutoCloseable {
     }
 
     /**
-     * Returns the job of this host's ranks of a launch by {@code mpirun}, {@code mpiexec} or {@code srun}. On one host
-     * it is the same as {@link #world()}, and it blocks and throws likewise.
+     * Returns a job of those ranks of an {@code mpirun}, {@code mpiexec} or {@code srun} launch that run on this host.
+     * If the launch has only one host, it is the same as {@link #world()}. It blocks as that method does, and throws as
+     * {@link #join} does.
      */
     public static synchronized Communicator node() {
         if (launched != null && launched.context.extend()) {
@@ -148,14 +154,14 @@ public final class Communicator implements AutoCloseable {
     }
 
     /**
-     * Forms a new job, and blocks until all its ranks have joined, in any order. What a killed job of that name has
-     * left is removed. A join that fails on one rank fails on all that are waiting.
+     * Forms a new job, and blocks until all its ranks have joined, in any order. Any files that a killed job of that
+     * name has left behind are removed. A join that fails on one rank fails on all that are waiting.
      *
      * @param job up to 72 bytes of UTF-8, without {@code /} or control characters
      * @throws RankFailedException if a rank ends before all have joined
      * @throws RmaException of class {@code TIMEOUT}, listing the missing ranks; {@code RANK} if the rank is out of
-     *     range or taken; {@code SIZE} if ranks disagree on the size; {@code ARG} for a bad name; {@code IO} or {@code
-     *     NO_MEM} if the job's files cannot be used
+     *     range or taken; {@code SIZE} if ranks disagree on the size; {@code ARG} for a bad name; {@code IO} or
+     *     {@code NO_MEM} if the job's files cannot be used
      */
     public static Communicator join(String job, int rank, int size, JobOptions options) {
         return enterJob(job, rank, size, options, Entry.JOIN);
@@ -167,10 +173,10 @@ public final class Communicator implements AutoCloseable {
     }
 
     /**
-     * Creates a job or enters it, and waits for no other rank; only for the last process of this rank to be gone, if it
-     * is still dying. The job lasts while any rank is up, or for good if it is {@linkplain JobOptions#withPersistence
-     * persistent}. A rank that returns can use windows, locks, atomics and signals at once, and collective calls after
-     * a {@link #restore}.
+     * Creates a job or enters an existing one, without waiting for the other ranks. It waits only if the previous
+     * process with this rank is still exiting. The job lasts while any rank is running, or until it is removed if it is
+     * {@linkplain JobOptions#withPersistence persistent}. A restarted rank can use windows, locks, atomics and signals
+     * at once, and collective calls after a {@link #restore}.
      *
      * @throws RmaException as {@link #join(String, int, int, JobOptions) join} does
      */
@@ -185,7 +191,8 @@ public final class Communicator implements AutoCloseable {
 
     /**
      * As {@link #open(String, int, int, JobOptions) open}, and takes the lowest rank that no process has. That may be
-     * one that a dead process had, with whatever waits in that rank's channels.
+     * the rank of a dead process, in which case this process gets the messages that are still waiting in that rank's
+     * channels.
      *
      * @throws RmaException of class {@code RANK} if all ranks are taken, and as {@code open} does
      */
@@ -194,12 +201,12 @@ public final class Communicator implements AutoCloseable {
     }
 
     /**
-     * Removes a job in which no rank is up, with all its data, even if it is persistent or damaged. Blocks for a
+     * Removes a job in which no rank is running, with all its data, even if it is persistent or damaged. Blocks for a
      * few seconds at most, if a process is entering or leaving the job.
      *
      * @return whether there was such a job
-     * @throws RmaException of class {@code COMM} if a rank is up, {@code ARG} for a bad name, {@code IO} if the job's
-     *     files cannot be removed
+     * @throws RmaException of class {@code COMM} if a rank is running, {@code ARG} for a bad name, {@code IO} if the
+     *     job's files cannot be removed
      */
     public static boolean remove(String job, JobOptions options) {
         return options.folder(job).remove();
@@ -238,7 +245,7 @@ public final class Communicator implements AutoCloseable {
     }
 
     /**
-     * Returns, without waiting, what has become of a rank's latest process in the job.
+     * Returns, without waiting, the state of the latest process to have that rank in the job.
      *
      * @throws RmaException of class {@code RANK} if there is no such rank
      */
@@ -314,11 +321,11 @@ public final class Communicator implements AutoCloseable {
 
     /**
      * Combines all ranks' {@code send} buffers, element by element and in rank order, into the root's {@code receive}
-     * buffer, which may be its {@code send} buffer. The others' is ignored. Collective.
+     * buffer, which may be its {@code send} buffer. On the other ranks, {@code receive} is ignored. Collective.
      *
      * @param element a predefined datatype
-     * @throws RmaException of class {@code COUNT} unless {@code send} holds whole elements, {@code TRUNCATE} if {@code
-     *     receive} is too short, {@code BUFFER} if the two overlap in part
+     * @throws RmaException of class {@code COUNT} unless {@code send} holds whole elements, {@code TRUNCATE} if
+     *     {@code receive} is too short, {@code BUFFER} if the two overlap in part
      */
     public void reduce(int root, MemorySegment send, MemorySegment receive, Datatype element, Op op) {
         try (Guard _ = enter();
@@ -425,7 +432,7 @@ public final class Communicator implements AutoCloseable {
 
     /**
      * Lays all ranks' {@code send} buffers, which have the same size, end to end in the root's {@code receive} buffer.
-     * The others' is ignored. Collective.
+     * On the other ranks, {@code receive} is ignored. Collective.
      *
      * @throws RmaException of class {@code TRUNCATE} if {@code receive} is too short, {@code BUFFER} if {@code send}
      *     overlaps it and is not this rank's place in it
@@ -453,7 +460,8 @@ public final class Communicator implements AutoCloseable {
      * As {@link #gather(int, MemorySegment, MemorySegment)} for {@code send} buffers of different sizes. Collective.
      *
      * @param receiveBytes on the root, the size of each rank's {@code send} buffer; ignored elsewhere
-     * @throws RmaException of class {@code COUNT} if a size is another; {@code ARG} unless there is one for each rank
+     * @throws RmaException of class {@code COUNT} if a size differs from that of the rank's buffer; {@code ARG} unless
+     *     there is a size for each rank
      */
     public void gather(int root, MemorySegment send, MemorySegment receive, long[] receiveBytes) {
         try (Guard _ = enter();
@@ -475,8 +483,9 @@ public final class Communicator implements AutoCloseable {
     }
 
     /**
-     * Fills each rank's {@code receive} buffer, which have the same size, with the next block of the root's {@code
-     * send} buffer. The others' is ignored. Collective.
+     * Cuts the root's {@code send} buffer into blocks, and gives one to each rank, in rank order. A block is as long as
+     * the {@code receive} buffers, which all have the same size. On the other ranks, {@code send} is ignored.
+     * Collective.
      *
      * @throws RmaException of class {@code COUNT} if {@code send} is too short, {@code BUFFER} if {@code receive}
      *     overlaps it and is not the root's block of it
@@ -495,7 +504,8 @@ public final class Communicator implements AutoCloseable {
      * Collective.
      *
      * @param sendBytes on the root, the size of each rank's {@code receive} buffer; ignored elsewhere
-     * @throws RmaException of class {@code COUNT} if a size is another; {@code ARG} unless there is one for each rank
+     * @throws RmaException of class {@code COUNT} if a size differs from that of the rank's buffer; {@code ARG} unless
+     *     there is a size for each rank
      */
     public void scatter(int root, MemorySegment send, long[] sendBytes, MemorySegment receive) {
         try (Guard _ = enter();
@@ -553,10 +563,10 @@ public final class Communicator implements AutoCloseable {
     }
 
     /**
-     * Returns a communicator of the ranks that are still here, in their order. Collective over those ranks: it does not
-     * fail for a death, before or during the call. Ranks that wait for the caller in a collective call, a fence or PSCW
-     * get a {@link RankFailedException}, so that they can call it too. Fence and PSCW epochs on this communicator's
-     * windows end; the windows stay usable under locks.
+     * Returns a communicator of the surviving ranks, in the same order. Collective over those ranks: it does not fail
+     * for a death, before or during the call. Ranks that wait for the caller in a collective call, a fence or
+     * post-start-complete-wait (PSCW) get a {@link RankFailedException}, so that they can call it too. Fence and PSCW
+     * epochs on this communicator's windows end; the windows stay usable under locks.
      *
      * @throws RmaException on all ranks if one of them cannot enter the new communicator; they may call it again
      */
@@ -570,10 +580,10 @@ public final class Communicator implements AutoCloseable {
     }
 
     /**
-     * Makes collective calls, fences and PSCW work again after ranks have been restarted. Collective over all ranks of
-     * the job, and blocks until the dead ones are back and have called it too. Ranks that wait for the caller get a
-     * {@link RankFailedException}, as with {@link #shrink}. Fence and PSCW epochs on this communicator's windows end;
-     * locks stay.
+     * Makes collective calls, fences and post-start-complete-wait (PSCW) work again after ranks have been restarted.
+     * Collective over all ranks of the job, and blocks until the dead ones are back and have called it too. Ranks that
+     * wait for the caller get a {@link RankFailedException}, as with {@link #shrink}. Fence and PSCW epochs on this
+     * communicator's windows end, but locks stay held.
      *
      * @throws RmaException of class {@code TIMEOUT}, after which the rank must call this again, or {@code shrink};
      *     {@code COMM} if this is a derived communicator

@@ -1,6 +1,9 @@
 package dev.oriel;
 
-/** The kind of an {@link RmaException}: MPI's error classes without the {@code MPI_ERR_} prefix, and two more. */
+/**
+ * The kind of an {@link RmaException}: MPI's error classes without the {@code MPI_ERR_} prefix. {@link #PROC_FAILED} is
+ * from ULFM, MPI's fault-tolerance extension; {@link #INTERRUPTED} and {@link #TIMEOUT} are Oriel's own.
+ */
 public enum ErrorClass {
     /** An argument or setting that no other class describes is invalid. */
     ARG,

@@ -3,10 +3,11 @@ package dev.oriel;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sees each {@link RmaException} once, on the calling thread, before it is thrown. A call on a window, or on one of its
- * {@link SharedLock}s, goes to the window's handler. A call on a communicator, or on anything else that was made from
- * one, goes to the communicator's: allocators, halos, channels, and the calls that create them. If the handler
- * returns, the error is thrown all the same: a call that failed has no result to give.
+ * Is called with an {@link RmaException} once, on the calling thread, before the exception is thrown. Errors of a
+ * window and of its {@link SharedLock}s go to the window's handler. Errors of a communicator, of its allocators, halos
+ * and channels, and of the calls that create these or a window go to the communicator's handler. Calls that have no
+ * communicator, such as the factories of {@link Datatype}, just throw. If the handler returns, the exception is still
+ * thrown, because a failed call has no result to return.
  *
  * <p>Each communicator and window starts with the handler that {@code ORIEL_ERROR_HANDLER} names: {@code throw}, the
  * default, {@code abort} or {@code fatal}. A derived communicator starts with its parent's.

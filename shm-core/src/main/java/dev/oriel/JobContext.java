@@ -50,7 +50,7 @@ final class JobContext {
             if (fate != Fate.RESTARTED) {
                 return new RankStatus(stateOf(fate), incarnation, label);
             }
-            job.checkOpen(); // on blank pages nothing would ever match
+            job.checkOpen(); // a closed job reads as zeros, so this loop would never end
         }
     }
 
@@ -62,7 +62,7 @@ final class JobContext {
         };
     }
 
-    /** The first communicator to ask for it gets its errors. */
+    /** The allocator's errors go to the handler of the first communicator that asks for it. */
     synchronized SharedAllocator allocator(Communicator asker) {
         if (allocator == null) {
             allocator = new SharedAllocator(heap, AllocatorOptions.defaults(), asker::reported);
@@ -83,7 +83,7 @@ final class JobContext {
     synchronized void end() {
         if (--handles == 0) {
             try {
-                // First, or a collective call would tell the peers of a lost buffer, and not that this rank has left.
+                // Before the heap closes, or a collective call would report a lost buffer instead of this rank's exit.
                 for (Meeting meeting : job.lifetime().ownersBelow(Meeting.class)) {
                     meeting.lifetime().refuseCalls();
                 }

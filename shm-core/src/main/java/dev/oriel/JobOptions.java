@@ -68,7 +68,10 @@ public final class JobOptions {
         return new JobOptions(Objects.requireNonNull(path), timeout, waitPolicy, persistent, label, readers);
     }
 
-    /** Sets how long to wait for the other ranks in a join, and for a dying predecessor to be gone. */
+    /**
+     * Sets how long to wait for the other ranks in a join, and for an earlier process with the same rank to finish
+     * exiting.
+     */
     public JobOptions withTimeout(Duration limit) {
         return new JobOptions(directory, Objects.requireNonNull(limit), waitPolicy, persistent, label, readers);
     }
@@ -79,8 +82,8 @@ public final class JobOptions {
     }
 
     /**
-     * Sets whether a job that this rank creates keeps its {@linkplain Window#open named windows} while no rank is up,
-     * until it is {@linkplain Communicator#remove removed}.
+     * Sets whether a job that this rank creates keeps its {@linkplain Window#open named windows} while no rank is
+     * running, until it is {@linkplain Communicator#remove removed}.
      */
     public JobOptions withPersistence(boolean keeps) {
         return new JobOptions(directory, timeout, waitPolicy, keeps, label, readers);

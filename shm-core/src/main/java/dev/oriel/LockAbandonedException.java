@@ -3,8 +3,9 @@ package dev.oriel;
 import java.io.Serial;
 
 /**
- * A lock's exclusive holder let go of it without unlocking, so the data that it guards may be half written. The lock
- * is refused to everyone until a rank recovers it, repairs the data and marks it consistent.
+ * Thrown if a lock's exclusive holder has died, closed the window or called {@code abandon}, so that the data under the
+ * lock may be half written. Nobody can take the lock until a rank recovers it, repairs the data and marks it
+ * consistent.
  */
 public final class LockAbandonedException extends RankFailedException {
     @Serial

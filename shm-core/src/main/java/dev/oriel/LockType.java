@@ -2,8 +2,8 @@ package dev.oriel;
 
 /** How a target is locked. */
 public enum LockType {
-    /** Together with other shared holders. */
+    /** Other ranks may hold a shared lock on the target at the same time. */
     SHARED,
-    /** Alone. */
+    /** No other rank may hold a lock on the target at the same time. */
     EXCLUSIVE
 }

@@ -2,21 +2,24 @@ package dev.oriel;
 
 import java.io.Serial;
 
-/** A call depends on ranks that have died, have left, or have closed the window without making their own call. */
+/**
+ * Thrown if a call depends on ranks that have died, have left the job, or have closed the window without making the
+ * matching call.
+ */
 public class RankFailedException extends RmaException {
     @Serial
     private static final long serialVersionUID = 1;
 
-    /** The ranks to blame. */
+    /** The ranks that have failed. */
     private final int[] ranks;
 
-    /** Creates an exception of class {@link ErrorClass#PROC_FAILED} that blames {@code ranks}. */
+    /** Creates an exception of class {@link ErrorClass#PROC_FAILED} that names the failed {@code ranks}. */
     public RankFailedException(Group ranks, String message) {
         super(ErrorClass.PROC_FAILED, message);
         this.ranks = ranks.toArray();
     }
 
-    /** Returns the ranks to blame, numbered as in the communicator of the call. */
+    /** Returns the ranks that have failed, numbered as in the communicator of the call. */
     public final Group ranks() {
         return Group.of(ranks);
     }

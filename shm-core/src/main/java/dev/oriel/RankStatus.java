@@ -1,10 +1,10 @@
 package dev.oriel;
 
 /**
- * What has become of the latest process of a rank, as {@link Communicator#status} has found it.
+ * The state of the latest process to have a rank, as {@link Communicator#status} reports it.
  *
- * @param incarnation which of the rank's processes that is, counted from 1; 0 while the rank is absent
- * @param label the one that the process {@linkplain JobOptions#withLabel entered with}, or empty
+ * @param incarnation how many processes have had the rank, including this one; 0 while the rank is absent
+ * @param label the label that the process {@linkplain JobOptions#withLabel entered with}, or empty
  */
 public record RankStatus(State state, int incarnation, String label) {
     /** The stages of a rank's process. */

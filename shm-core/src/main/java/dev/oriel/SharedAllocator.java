@@ -10,8 +10,12 @@ import java.util.function.UnaryOperator;
 /**
  * Hands out memory that other ranks can map, so that a window exposes it without a copy: {@code MPI_Alloc_mem}.
  *
- * <p>A block is filled with zeros, is aligned to at least 128 bytes, and is backed by memory before it is returned.
- * Nothing is created until the first block or {@link #reserve}.
+ * <p>A block is filled with zeros, is aligned to at least 128 bytes, and is backed by memory before it is returned. So
+ * a full file system gives {@code NO_MEM} here, and not a SIGBUS later. Nothing is created until the first block or
+ * {@link #reserve}.
+ *
+ * <p>Blocks are cut from large mappings called <i>pools</i>. A pool or a block has at most 4 TiB, and a rank has at
+ * most 16,384 pools and blocks of the direct strategy.
  *
  * <p>All methods are local and thread-safe, and none waits for another rank. Once the allocator is closed, those that
  * would change it throw {@link RmaException} with {@link ErrorClass#ARG}. Errors go to the handler of the communicator
@@ -48,9 +52,11 @@ public final class SharedAllocator implements SegmentAllocator, AutoCloseable {
     }
 
     /**
-     * Takes a block back: {@code MPI_Free_mem}. Using it afterwards is a mistake that only the direct strategy detects.
+     * Frees a block: {@code MPI_Free_mem}. Only the direct strategy detects a use after free. With the others the
+     * memory stays mapped, and such a use may change a later block; after {@link #trim} it takes memory again, and
+     * faults if the file system is full.
      *
-     * @param block the very segment that this allocator returned, not a slice or another view of it
+     * @param block the same segment object that this allocator returned, not a slice or another view of it
      * @throws RmaException {@link ErrorClass#BASE} if it is not such a segment, has been freed, or is still exposed by
      *     a window
      */
@@ -115,9 +121,10 @@ public final class SharedAllocator implements SegmentAllocator, AutoCloseable {
     }
 
     /**
-     * Lists the blocks that were never freed on standard error, and gives all memory back; access to a block then
-     * throws {@link IllegalStateException}. A pool with a block that a window exposes stays until the window lets go of
-     * it. Closing the communicator closes its allocators, and closing twice does nothing.
+     * Reports the blocks that were never freed on standard error, with the labels of up to 20, and gives all memory
+     * back; access to a block then throws {@link IllegalStateException}. A pool with a block that a window exposes
+     * stays until the window no longer exposes it. Closing the communicator closes its allocators, and closing twice
+     * does nothing.
      */
     @Override
     public void close() {

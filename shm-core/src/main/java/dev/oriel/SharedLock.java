@@ -15,18 +15,24 @@ import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 
 /**
- * A re-entrant read-write lock that lies in window memory and is owned by a thread, of any rank. All its state is in
- * those bytes: this object is only a view, from {@link Window#sharedLock}, and there can be any number of both.
+ * A re-entrant read-write lock that is stored in window memory and is owned by a thread of any rank. All its state is
+ * in the window. This object, which {@link Window#sharedLock} returns, is only a view: a window can hold any number of
+ * locks, and a lock can have any number of views.
  *
- * <p>It waits, and survives deaths, as a window's locks do. A dead reader or waiter is dropped. When a writer's process
- * dies or closes the window, every attempt to lock throws {@link LockAbandonedException} until a thread has called
- * {@link #recover()} and {@link #markConsistent()}. As with any Java lock, a thread that ends without unlocking keeps
- * the lock, for as long as its rank has the window open.
+ * <p>It is as fair as {@linkplain Window#lock(int, LockType) a window's locks}. The waiting threads of one process
+ * queue up, readers and writers separately, and only the first of each queue competes with other processes.
  *
- * <p>Holding it opens no epoch: use the window's segments, or {@link Window#lockAll()} once. A writer may take the read
- * lock. A reader that would wait for the write lock with no time-out, and a thread that releases what it does not hold,
- * get an {@link IllegalMonitorStateException}. There are no conditions. An {@link RmaException} goes to the window's
- * error handler. No call is collective.
+ * <p>A reader or waiter whose process dies is dropped. If a writer's process dies or closes the window, every attempt
+ * to lock throws {@link LockAbandonedException} until a thread has called {@link #recover()} and
+ * {@link #markConsistent()}. As with any Java lock, a thread that ends without unlocking keeps the lock, for as long as
+ * its rank has the window open. A dead rank's read lock is recognised by a 16-bit count. If no writer has tried the
+ * lock since, it counts as held again after that rank has died, or left with the window open, exactly 65,536 more
+ * times.
+ *
+ * <p>Holding the lock opens no epoch, so access the data through the window's segments, or call
+ * {@link Window#lockAll()} once. A writer may also take the read lock. An {@link IllegalMonitorStateException} is
+ * thrown if a reader asks for the write lock without a time-out, or if a thread releases a lock that it does not hold.
+ * Conditions are not supported. An {@link RmaException} goes to the window's error handler. No call is collective.
  */
 public final class SharedLock implements ReadWriteLock {
     private final Window window;
@@ -54,24 +60,27 @@ public final class SharedLock implements ReadWriteLock {
     }
 
     /**
-     * Returns the side that readers share. Its {@code lock()} blocks while another thread holds the write lock, and
-     * ignores interrupts. Every way of taking it throws {@link LockAbandonedException} if the lock is abandoned.
+     * Returns the read lock. Its {@code lock()} blocks while another thread holds the write lock, and ignores
+     * interrupts. Every way of taking it throws {@link LockAbandonedException} if the lock is abandoned.
      */
     @Override
     public Lock readLock() {
         return readLock;
     }
 
-    /** Returns the exclusive side. It blocks while another thread holds either side, and throws as the other does. */
+    /**
+     * Returns the write lock. It blocks while another thread holds the read or the write lock, and throws as the read
+     * lock does.
+     */
     @Override
     public Lock writeLock() {
         return writeLock;
     }
 
     /**
-     * Blocks until this thread holds the write lock, even if it is abandoned. Repair the data, call {@link
-     * #markConsistent()}, and unlock. Another thread may have been quicker, so the repair must do no harm to sound
-     * data.
+     * Blocks until this thread holds the write lock, even if it is abandoned. Repair the data, call
+     * {@link #markConsistent()}, and unlock. Another thread may have repaired the data already, so the repair must be
+     * safe to run on consistent data.
      *
      * @throws RmaException of class {@code INTERRUPTED} if the thread is interrupted
      */
@@ -97,7 +106,8 @@ public final class SharedLock implements ReadWriteLock {
     }
 
     /**
-     * Declares the data under a recovered write lock sound. Without this, unlocking leaves the lock abandoned.
+     * Declares that the data under a recovered write lock is consistent again. Without this, unlocking leaves the lock
+     * abandoned.
      *
      * @throws IllegalMonitorStateException unless this thread holds the write lock
      */
@@ -110,7 +120,8 @@ public final class SharedLock implements ReadWriteLock {
     }
 
     /**
-     * Releases the write lock as a death would, in place of {@code unlock}. For a writer that cannot finish.
+     * Releases the write lock and marks it abandoned, as if this process had died. Call it instead of {@code unlock} if
+     * an update cannot be finished.
      *
      * @throws IllegalMonitorStateException unless this thread holds the write lock
      */

@@ -24,17 +24,19 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Memory that the ranks of a communicator expose to one another, one part each.
+ * Memory that the ranks of a communicator expose to one another. Each rank contributes one <i>part</i>, which may be
+ * empty. All parts together may have 32 TiB.
  *
  * <p>An operation names a <i>target</i> rank and a <i>displacement</i>, which counts in the target's displacement unit
- * from the start of its part. Puts, gets and accumulates need an <i>epoch</i> that covers the target: after a {@link
- * #fence()}, between {@link #start(Group)} and {@link #complete()}, or under a {@linkplain #lock(int, LockType) lock}.
- * Atomics on one element, acquire and release accesses, and signals need none. The package describes <a
- * href="package-summary.html#ordering">what orders what</a>.
+ * from the start of its part. The calling rank is the <i>origin</i>. Puts, gets and accumulates must be made in an
+ * <i>epoch</i>, a period in which the origin may access the target: after a {@link #fence()}, between
+ * {@link #start(Group)} and {@link #complete()}, or under a {@linkplain #lock(int, LockType) lock}. Atomics on one
+ * element, acquire and release accesses, and signals need none. The package describes
+ * <a href="package-summary.html#ordering">which calls order which accesses</a>.
  *
- * <p>A method is not collective and does not block unless it says so. Those that block end early as <a
- * href="package-summary.html#waiting">every wait</a> does. All check their arguments, and throw an {@link RmaException}
- * before they change any memory:
+ * <p>A method is not collective and does not block unless it says so. Those that block end early as
+ * <a href="package-summary.html#waiting">every wait</a> does. All check their arguments, and throw an
+ * {@link RmaException} before they change any memory:
  *
  * <ul>
  *   <li>{@code WIN} if the window is closed, and {@code RANK} if there is no such target;
@@ -45,12 +47,17 @@ import org.jspecify.annotations.Nullable;
  * </ul>
  */
 public final class Window implements AutoCloseable {
-    // The engine works on raw addresses. The guard round each call keeps them mapped, and sees an overlapping close.
+    // The engine works on raw addresses. A guard around each call keeps them mapped, and detects a concurrent close.
 
-    /** A target on which every call succeeds and does nothing, and from which scalar reads return zero. */
+    /**
+     * MPI's null process. With this target, operations, signals, locks and flushes do nothing and need no epoch, and
+     * calls that return a value from the target return zero. Do not rely on their other arguments being checked. The
+     * window must still be open. {@link #byteSize}, {@link #lockHolders} and {@link #sharedLock} refuse it with class
+     * {@code RANK}, and {@link #sharedQuery} and {@link #dispUnit} give it a meaning of its own.
+     */
     public static final int PROC_NULL = Addressing.PROC_NULL;
 
-    /** As the source of a signal: no rank's death ends the wait. */
+    /** As the source in {@code awaitSignal}, says that any rank may signal. No rank's death then ends the wait. */
     public static final int ANY_SOURCE = Signals.ANY_SOURCE;
 
     private static final Set<Assertion> OF_FENCE = EnumSet.complementOf(EnumSet.of(Assertion.NOCHECK));
@@ -119,7 +126,7 @@ public final class Window implements AutoCloseable {
     }
 
     /**
-     * Allocates a zeroed window whose parts are page-aligned and lie at one stride. Collective; sizes and units may
+     * Allocates a zeroed window whose parts are page-aligned and equally far apart. Collective; sizes and units may
      * differ.
      *
      * @throws RmaException on all ranks if it fails on one: {@code SIZE}, {@code DISP}, {@code INFO} if they disagree
@@ -137,14 +144,16 @@ public final class Window implements AutoCloseable {
     /**
      * Exposes memory that exists already. Collective.
      *
-     * <p>Memory from a {@link SharedAllocator} or from another window is exposed in place. Any other gets a public
-     * copy, and its owner's synchronisation calls then search the whole buffer for stores: use the allocator where
-     * speed matters. See {@link #model()} and {@link WindowOptions#withUnifiedOnly}. Once a rank has closed the window,
-     * accesses to memory that it exposed in place throw {@link RankFailedException}; one that is under way may still
-     * land, so reuse the memory after {@link #free()}.
+     * <p>Memory from a {@link SharedAllocator} or from another window is exposed in place. Any other memory takes the
+     * {@linkplain MemoryModel#SEPARATE separate model}: other ranks work on a copy, and the owner's synchronisation
+     * calls search the whole buffer for stores. So use the allocator where speed matters. See {@link #model()} and
+     * {@link WindowOptions#withUnifiedOnly}. Once a rank has closed the window, accesses to memory that it exposed in
+     * place throw {@link RankFailedException}. An access that is already under way may still write, so reuse the memory
+     * only after {@link #free()}.
      *
-     * @throws RmaException on all ranks if it fails on one: {@code SIZE}, {@code DISP}, {@code INFO} if they disagree
-     *     on name or schema, {@code NO_MEM} if the memory cannot be reserved
+     * @throws RmaException on all ranks if it fails on one: {@code BUFFER} if the memory is read-only or closed,
+     *     {@code SIZE}, {@code DISP}, {@code INFO} if they disagree on name or schema, {@code NO_MEM} if the memory
+     *     cannot be reserved
      */
     public static Window create(Communicator comm, MemorySegment memory, int dispUnit, WindowOptions options) {
         return collectively(comm, Flavor.CREATE, memory.byteSize(), dispUnit, memory, options);
@@ -172,13 +181,13 @@ public final class Window implements AutoCloseable {
 
     /**
      * Creates the job's window of that name, zeroed and laid out as by {@code allocate}, or attaches to it. Not
-     * collective: it needs no other rank. The window lasts until it is freed or the job ends, so a rank that comes
-     * back finds its data. A restarted rank can also attach in this way to a window that the whole job allocated under
-     * that {@linkplain WindowOptions#withName name}. A name in the options is ignored.
+     * collective: it needs no other rank. The window lasts until it is freed or {@linkplain #remove removed}, or the
+     * job ends, so a restarted rank finds its data. A restarted rank can also attach in this way to a window that the
+     * whole job allocated under that {@linkplain WindowOptions#withName name}. A name in the options is ignored.
      *
      * @throws RmaException of class {@code SIZE}, {@code DISP} or {@code INFO} if the window exists with another size,
-     *     unit or schema; {@code WIN} if this rank has it open; {@code COMM} on a derived communicator; {@code
-     *     NO_MEM}; {@code IO}
+     *     unit or schema; {@code WIN} if this rank has it open; {@code COMM} on a derived communicator; {@code NO_MEM};
+     *     {@code IO}
      */
     public static Window open(Communicator comm, String name, long bytesPerRank, int dispUnit, WindowOptions options) {
         return byName(comm, name, bytesPerRank, dispUnit, options, false);
@@ -209,10 +218,10 @@ public final class Window implements AutoCloseable {
     }
 
     /**
-     * Takes a name away from the window, channel, server or map that has it, as {@code unlink} does for a file. It
-     * needs no other rank. Those who have it open keep it and {@linkplain #isRemoved can tell}, and its memory returns
-     * with the last of them. The next to open the name gets a new one. A wait for a rank that does not have the old one
-     * open throws {@link RankFailedException}.
+     * Removes the name of a window, channel, server or map, as {@code unlink} does for a file. It needs no other rank.
+     * Ranks that have the object open can go on using it, and {@link #isRemoved} tells them of the removal. Its memory
+     * is released when the last of them closes it. The next call that opens the name creates a new object. A rank that
+     * waits, on the old object, for a rank that does not have it open gets a {@link RankFailedException}.
      *
      * @return whether the name was in use
      * @throws RmaException of class {@code ARG} for a bad name; {@code COMM} on a derived communicator; {@code IO}
@@ -225,7 +234,7 @@ public final class Window implements AutoCloseable {
         }
     }
 
-    /** Returns whether the window's name has been {@linkplain #remove taken away}. It costs about as much as a get. */
+    /** Returns whether the window's name has been {@linkplain #remove removed}. It is cheap enough to poll. */
     public boolean isRemoved() {
         try (Guard _ = lifetime.enter()) {
             return engine.scope().openers().isRemoved();
@@ -236,12 +245,16 @@ public final class Window implements AutoCloseable {
 
     /**
      * Exposes a region of this rank's {@linkplain SharedAllocator allocator} memory in a dynamic window, and returns
-     * the displacement of its first byte, which is never 0. Any rank can use that, and add to it, until the region is
-     * detached. An operation may run across adjacent regions, but all bytes from its first to its last must be
-     * attached.
+     * the displacement of its first byte, which is never 0. Until the region is detached, any rank can use that
+     * displacement, plus an offset in bytes, with this rank as the target. Attaching and detaching are legal while
+     * epochs are open. Regions may share a page. An operation may run across adjacent regions, but all bytes from its
+     * first to its last must be attached, including the gaps in its datatype; otherwise it fails with
+     * {@code RMA_RANGE}. {@link #free()} and {@link #close()} detach all of this rank's regions, and leave their blocks
+     * allocated.
      *
-     * @throws RmaException of class {@code RMA_ATTACH} for other memory, an overlap, or more than 65,536 regions;
-     *     {@code RMA_FLAVOR} if the window is not dynamic
+     * @throws RmaException of class {@code RMA_ATTACH} if the memory is not within one block of an allocator, overlaps
+     *     an attached region, or would be more than this rank's 65,536th region; {@code RMA_FLAVOR} if the window is
+     *     not dynamic
      */
     public long attach(MemorySegment memory) {
         try (Guard _ = lifetime.enter()) {
@@ -252,7 +265,7 @@ public final class Window implements AutoCloseable {
     }
 
     /**
-     * Ends the exposure of the region that starts where {@code memory} does.
+     * Detaches the region that starts where {@code memory} does.
      *
      * @throws RmaException of class {@code BASE} if there is none; {@code RMA_FLAVOR} if the window is not dynamic
      */
@@ -315,7 +328,9 @@ public final class Window implements AutoCloseable {
         }
     }
 
-    /** Returns a rank's displacement unit in bytes. {@link #PROC_NULL} means what it does to {@link #sharedQuery}. */
+    /**
+     * Returns a rank's displacement unit in bytes. {@link #PROC_NULL} has the same meaning as in {@link #sharedQuery}.
+     */
     public int dispUnit(int rank) {
         try (Guard _ = lifetime.enter()) {
             return engine.dispUnit(rank == PROC_NULL ? engine.firstSharedRank() : rank);
@@ -325,9 +340,9 @@ public final class Window implements AutoCloseable {
     }
 
     /**
-     * Returns whether this rank has the window at the address that the ranks agreed on, so that pointers into it can
-     * be stored in it. All ranks of an allocated window get the same answer; for created and dynamic windows it is
-     * false.
+     * Returns whether this rank has the window at the address that the ranks agreed on, so that pointers into it can be
+     * stored in it. It is false in the rare case that no address was free in all ranks, as when two ranks share a JVM.
+     * All ranks of an allocated window get the same answer. For created and dynamic windows it is false.
      */
     public boolean hasSameAddress() {
         return engine.memory().hasSameAddress();
@@ -644,7 +659,8 @@ public final class Window implements AutoCloseable {
     }
 
     /**
-     * Accumulates with the layouts of the typed {@code put}. Both datatypes are built from the same predefined one.
+     * Combines elements into the target, atomically element by element. The arguments are those of the {@code put} that
+     * takes datatypes. Both datatypes must be built from the same predefined type.
      */
     public void accumulate(
             int target,
@@ -729,8 +745,9 @@ public final class Window implements AutoCloseable {
     }
 
     /**
-     * Accumulates with layouts, and stores the old values in {@code result}, which must not overlap {@code origin}.
-     * With {@link Op#NO_OP} the origin's arguments are ignored.
+     * As the {@code accumulate} that takes datatypes, and stores the old values in {@code result}. That must not
+     * overlap {@code origin}; the check for this is exact only if both layouts ascend in memory. With {@link Op#NO_OP}
+     * the origin's arguments are ignored.
      */
     public void getAccumulate(
             int target,
@@ -896,7 +913,10 @@ public final class Window implements AutoCloseable {
         }
     }
 
-    /** As the typed {@code put}, with a request. Needs a lock on the target. */
+    /**
+     * As the {@code put} that takes datatypes, and returns a request, which is already complete. Needs a lock on the
+     * target.
+     */
     public Request rput(
             int target,
             long disp,
@@ -911,7 +931,10 @@ public final class Window implements AutoCloseable {
         return Request.COMPLETE;
     }
 
-    /** As the typed {@code get}, with a request. Needs a lock on the target. */
+    /**
+     * As the {@code get} that takes datatypes, and returns a request, which is already complete. Needs a lock on the
+     * target.
+     */
     public Request rget(
             int target,
             long disp,
@@ -926,7 +949,10 @@ public final class Window implements AutoCloseable {
         return Request.COMPLETE;
     }
 
-    /** As the typed {@code accumulate}, with a request. Needs a lock on the target. */
+    /**
+     * As the {@code accumulate} that takes datatypes, and returns a request, which is already complete. Needs a lock on
+     * the target.
+     */
     public Request raccumulate(
             int target,
             long disp,
@@ -942,7 +968,10 @@ public final class Window implements AutoCloseable {
         return Request.COMPLETE;
     }
 
-    /** As the typed {@code getAccumulate}, with a request. Needs a lock on the target. */
+    /**
+     * As the {@code getAccumulate} that takes datatypes, and returns a request, which is already complete. Needs a lock
+     * on the target.
+     */
     public Request rgetAccumulate(
             int target,
             long disp,
@@ -975,7 +1004,10 @@ public final class Window implements AutoCloseable {
         return Request.COMPLETE;
     }
 
-    /** Reads a {@code long}, aligned to 8 bytes, ahead of all later accesses. Needs no epoch. */
+    /**
+     * Reads a {@code long}, aligned to 8 bytes, with acquire semantics: later accesses are not reordered before it.
+     * Needs no epoch.
+     */
     public long getLongAcquire(int target, long disp) {
         try (Guard _ = lifetime.enter()) {
             return atomics.getLongAcquire(target, disp);
@@ -984,7 +1016,10 @@ public final class Window implements AutoCloseable {
         }
     }
 
-    /** Writes a {@code long}, aligned to 8 bytes, after all earlier accesses. Needs no epoch, and wakes nobody. */
+    /**
+     * Writes a {@code long}, aligned to 8 bytes, with release semantics: earlier accesses are not reordered after it.
+     * Needs no epoch. Unlike a signal, it does not wake waiting threads.
+     */
     public void putLongRelease(int target, long disp, long value) {
         try (Guard _ = lifetime.enter()) {
             atomics.putLongRelease(target, disp, value);
@@ -1033,12 +1068,12 @@ public final class Window implements AutoCloseable {
     }
 
     /**
-     * Blocks until a signal word meets a comparison, and returns the word. Needs no epoch. A change by other means
-     * than a signal is seen too, but up to 20 ms late.
+     * Blocks until a signal word meets a comparison, and returns the word. Needs no epoch. A change that is not made by
+     * a signal is noticed too, but a sleeping thread may notice it up to 20 ms late.
      *
      * @param source the rank that is to signal, or {@link #ANY_SOURCE}; with {@link #PROC_NULL} it returns 0 at once
-     * @throws RankFailedException if the source has died, left or closed the window; one that has not yet come to the
-     *     job is waited for
+     * @throws RankFailedException if the source has died, left or closed the window. If the source has not yet entered
+     *     the job, the call waits
      */
     public long awaitSignal(int target, long disp, Comparison comparison, long value, int source) {
         try (Guard _ = lifetime.enter()) {
@@ -1051,7 +1086,7 @@ public final class Window implements AutoCloseable {
     /**
      * As {@link #awaitSignal(int, long, Comparison, long, int)}, for a limited time.
      *
-     * @throws RmaException of class {@code TIMEOUT} when that has passed
+     * @throws RmaException of class {@code TIMEOUT} if the time passes first
      */
     public long awaitSignal(int target, long disp, Comparison comparison, long value, int source, Duration timeout) {
         try (Guard _ = lifetime.enter()) {
@@ -1089,7 +1124,7 @@ public final class Window implements AutoCloseable {
     /**
      * As {@link #fence()}, with assertions.
      *
-     * @throws RmaException of class {@code ASSERT} for one that does not belong to this call
+     * @throws RmaException of class {@code ASSERT} if an assertion does not apply to this call
      */
     public void fence(Set<Assertion> assertions) {
         try (Guard _ = lifetime.enter()) {
@@ -1115,7 +1150,7 @@ public final class Window implements AutoCloseable {
     /**
      * As {@link #post(Group)}, with assertions.
      *
-     * @throws RmaException of class {@code ASSERT} for one that does not belong to this call
+     * @throws RmaException of class {@code ASSERT} if an assertion does not apply to this call
      */
     public void post(Group origins, Set<Assertion> assertions) {
         try (Guard _ = lifetime.enter()) {
@@ -1138,7 +1173,7 @@ public final class Window implements AutoCloseable {
     /**
      * As {@link #start(Group)}, with assertions.
      *
-     * @throws RmaException of class {@code ASSERT} for one that does not belong to this call
+     * @throws RmaException of class {@code ASSERT} if an assertion does not apply to this call
      */
     public void start(Group targets, Set<Assertion> assertions) {
         accept(assertions, OF_ACCESS);
@@ -1154,7 +1189,10 @@ public final class Window implements AutoCloseable {
         }
     }
 
-    /** Blocks until each origin of the last {@code post} has completed. An origin's failure ends the epoch too. */
+    /**
+     * Blocks until each origin of the last {@code post} has completed. If an origin fails, the call throws, and the
+     * epoch is over all the same.
+     */
     public void await() {
         try (Guard _ = lifetime.enter()) {
             active.endExposure(true);
@@ -1174,7 +1212,14 @@ public final class Window implements AutoCloseable {
 
     /**
      * Blocks until this process holds the lock on the target's part, which gives access to it until {@link #unlock}.
-     * The target takes no part, and may be absent or dead. Neither readers nor writers starve.
+     * The target takes no part, and may be absent or dead. The lock belongs to the process, so it does not keep threads
+     * apart and is not re-entrant; see {@link SharedLock} for that.
+     *
+     * <p>The lock is not first come, first served: whichever rank is running when it becomes free takes it. Once a rank
+     * has waited for a millisecond, the others let the longest waiter go first. If that waiter is dead or stopped, they
+     * do so once, for about 50 ms. A reader gives way for at most a second, because the readers that hold the lock may
+     * be waiting for it. So readers that keep overlapping, and each hold the lock for longer than that, can starve a
+     * writer. A {@code tryLock} whose time has run out makes one last attempt out of turn.
      *
      * @throws LockAbandonedException if the last exclusive holder did not unlock; see {@link #recover}
      */
@@ -1185,7 +1230,7 @@ public final class Window implements AutoCloseable {
     /**
      * As {@link #lock(int, LockType)}, with assertions.
      *
-     * @throws RmaException of class {@code ASSERT} for one that does not belong to this call
+     * @throws RmaException of class {@code ASSERT} if an assertion does not apply to this call
      */
     public void lock(int target, LockType type, Set<Assertion> assertions) {
         accept(assertions, OF_ACCESS);
@@ -1193,8 +1238,8 @@ public final class Window implements AutoCloseable {
     }
 
     /**
-     * As {@link #lock(int, LockType)}, but returns false if the time passes first. {@link #lockHolders} says who is in
-     * the way.
+     * As {@link #lock(int, LockType)}, but returns false if the time passes first. {@link #lockHolders} tells which
+     * ranks hold the lock.
      */
     public boolean tryLock(int target, LockType type, Duration timeout) {
         return lock(target, type, Deadline.nanos(timeout));
@@ -1212,8 +1257,8 @@ public final class Window implements AutoCloseable {
     }
 
     /**
-     * Blocks until this process holds a shared lock on every rank, until {@link #unlockAll()}. If it throws, it holds
-     * none.
+     * Blocks until this process holds a shared lock on every rank, which it keeps until {@link #unlockAll()}. If the
+     * call throws, it has taken none of them.
      *
      * @throws LockAbandonedException as {@code lock} does
      */
@@ -1237,7 +1282,7 @@ public final class Window implements AutoCloseable {
     /**
      * As {@link #lockAll()}, with assertions.
      *
-     * @throws RmaException of class {@code ASSERT} for one that does not belong to this call
+     * @throws RmaException of class {@code ASSERT} if an assertion does not apply to this call
      */
     public void lockAll(Set<Assertion> assertions) {
         accept(assertions, OF_ACCESS);
@@ -1263,8 +1308,9 @@ public final class Window implements AutoCloseable {
     }
 
     /**
-     * Lets go of the target's lock as a death would: a shared lock is released, and an exclusive one is left to be
-     * recovered. For a holder that cannot finish its update.
+     * Gives up the target's lock as if this process had died: a shared lock is released, and an exclusive one is marked
+     * abandoned and must be {@linkplain #recover recovered}. Call it instead of {@code unlock} if an update cannot be
+     * finished.
      */
     public void abandon(int target) {
         try (Guard _ = lifetime.enter()) {
@@ -1277,9 +1323,9 @@ public final class Window implements AutoCloseable {
     }
 
     /**
-     * Blocks until this process holds the target's lock exclusively, even if it is abandoned; for that, all of a dead
-     * holder's process must be gone. Repair the data, call {@link #markConsistent}, and unlock. Another rank may have
-     * been quicker, so the repair must do no harm to sound data.
+     * Blocks until this process holds the target's lock exclusively, even if it is abandoned. If the holder has died,
+     * the call waits until that process has exited completely. Repair the data, call {@link #markConsistent}, and
+     * unlock. Another rank may have repaired the data already, so the repair must be safe to run on consistent data.
      */
     public void recover(int target) {
         recover(target, Wait.FOREVER);
@@ -1299,8 +1345,8 @@ public final class Window implements AutoCloseable {
     }
 
     /**
-     * Declares the data under a {@linkplain #recover recovered} lock sound. Without this, unlocking leaves the lock
-     * abandoned.
+     * Declares that the data under a {@linkplain #recover recovered} lock is consistent again. Without this, unlocking
+     * leaves the lock abandoned.
      *
      * @throws RmaException of class {@code RMA_SYNC} unless this process holds the lock exclusively
      */
@@ -1315,8 +1361,9 @@ public final class Window implements AutoCloseable {
     }
 
     /**
-     * Returns the lock for threads that lies at a displacement, aligned to 8 bytes. It takes {@link
-     * SharedLock#byteSize} bytes, which are zero before its first use and are not otherwise touched.
+     * Returns a view of the {@link SharedLock} that is stored at a displacement, which must be aligned to 8 bytes. The
+     * lock takes {@link SharedLock#byteSize} bytes. They must be zero before its first use, and the program must not
+     * write to them.
      *
      * @throws RmaException of class {@code RMA_FLAVOR} in a created or dynamic window
      */
@@ -1349,7 +1396,10 @@ public final class Window implements AutoCloseable {
         }
     }
 
-    /** Completes the operations on a locked target locally. They always are, so this only checks the epoch. */
+    /**
+     * Completes the operations on a locked target locally. Operations are always locally complete when they return, so
+     * this only checks the epoch.
+     */
     public void flushLocal(int target) {
         checkLocked(target, "flushLocal");
     }
@@ -1364,8 +1414,8 @@ public final class Window implements AutoCloseable {
     }
 
     /**
-     * Orders this thread's direct loads and stores with a full fence, and reconciles a public copy. Legal in any
-     * epoch, or none.
+     * Orders this thread's direct loads and stores with a full fence, and in the {@linkplain MemoryModel#SEPARATE
+     * separate model} also copies changes between the buffer and its public copy. Legal in any epoch, or none.
      */
     public void sync() {
         try (Guard _ = lifetime.enter()) {
@@ -1380,8 +1430,8 @@ public final class Window implements AutoCloseable {
      * Collective.
      *
      * @throws RankFailedException if a rank has failed; the window is closed all the same
-     * @throws RmaException of class {@code RMA_SYNC} if an epoch is open, and the window stays usable; {@code NOT_SAME}
-     *     if another rank has called fence instead, and it is closed
+     * @throws RmaException of class {@code RMA_SYNC} if an epoch is open, in which case the window stays usable;
+     *     {@code NOT_SAME} if another rank has called {@code fence} instead, in which case the window is closed
      */
     public void free() {
         try {
@@ -1393,10 +1443,10 @@ public final class Window implements AutoCloseable {
 
     /**
      * Closes the window on this rank, without waiting for any other. Its part of an allocated window stays usable; an
-     * exclusive lock that it holds is abandoned; and ranks that wait for a call that it has not made get a {@link
-     * RankFailedException}. A call that another thread is making gives its true result or throws. If I/O is under way
-     * on one of the window's segments, the memory and the locks are let go when that has returned. A second call does
-     * nothing.
+     * exclusive lock that it holds is abandoned; and ranks that wait for a call that it has not made get a
+     * {@link RankFailedException}. A call that another thread is making at the same time either completes correctly or
+     * throws. If I/O is under way on one of the window's segments, the memory and the locks are released when the I/O
+     * has finished. A second call does nothing.
      */
     @Override
     public void close() {

@@ -6,10 +6,9 @@ import dev.oriel.internal.window.WindowHeader;
 import java.lang.foreign.MemorySegment;
 
 /**
- * A read-only view of a named window, for a monitor or a dashboard. The observer is no rank: the job does not know of
- * it, and neither waits for the other. It takes no locks, so it may see an update half made, unless the writer uses a
- * seqlock. The view outlives the job, and does not follow a new job of the same name. No method is collective or
- * blocks.
+ * A read-only view of a named window, for a monitor or a dashboard. An observer is not a rank: the job does not know of
+ * it, and never waits for it. It takes no locks, so it may see an update half made, unless the writer uses a seqlock.
+ * The view outlives the job, and does not switch to a new job of the same name. No method is collective or blocks.
  */
 public final class WindowObserver implements AutoCloseable {
     private final Observation observation;
@@ -24,10 +23,11 @@ public final class WindowObserver implements AutoCloseable {
     }
 
     /**
-     * Maps a window that a job of this user has {@linkplain Window#open opened}, or has allocated on all its ranks with
-     * a {@linkplain WindowOptions#withName name}.
+     * Maps a window that a job has {@linkplain Window#open opened}, or has allocated on all its ranks with a
+     * {@linkplain WindowOptions#withName name}.
      *
-     * @param options where to look for the job
+     * @param options where to look for the job, which must belong to this user or {@linkplain JobOptions#withReaders
+     *     let this user read}
      * @throws RmaException of class {@code COMM} if there is no such job, {@code WIN} if it has no such window, and
      *     {@code IO} if its files cannot be used
      */

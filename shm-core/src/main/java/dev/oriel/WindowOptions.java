@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * How to make a window: MPI's info keys, typed. Immutable: each {@code with} method returns a copy. {@link
- * Window#options()} says which are in effect.
+ * Options for creating a window, in place of MPI's info keys. Immutable: each {@code with} method returns a copy.
+ * {@link Window#options()} says which are in effect.
  */
 public final class WindowOptions {
     private enum Flag {
@@ -60,7 +60,10 @@ public final class WindowOptions {
         return name;
     }
 
-    /** Sets a number that stands for the layout of the window's contents. Ranks that disagree on it are refused. */
+    /**
+     * Sets a number of your choice that identifies the layout of the window's contents. Creating or opening the window
+     * fails if ranks disagree on it.
+     */
     public WindowOptions withSchema(long number) {
         return new WindowOptions(name, number, alignment, nodes, flags);
     }
@@ -71,8 +74,9 @@ public final class WindowOptions {
     }
 
     /**
-     * Sets the least alignment of allocated parts, or of the first if they are contiguous: MPI's {@code
-     * mpi_minimum_memory_alignment}. They are always page-aligned.
+     * Sets the least alignment of allocated parts, or of the first if they are contiguous: MPI's
+     * {@code mpi_minimum_memory_alignment}. The largest alignment that any rank asks for applies, and it is never less
+     * than a page.
      *
      * @throws RmaException of class {@code INFO} unless it is a power of two up to 1 GiB
      */
@@ -103,7 +107,10 @@ public final class WindowOptions {
         return flags.contains(Flag.NON_CONTIGUOUS);
     }
 
-    /** Promises that this rank will not lock the window: MPI's {@code no_locks}. Locking is then an error. */
+    /**
+     * Promises that this rank will not lock the window: MPI's {@code no_locks}. Locking is then an error of class
+     * {@code RMA_SYNC}.
+     */
     public WindowOptions withNoLocks(boolean on) {
         return with(Flag.NO_LOCKS, on);
     }
@@ -114,8 +121,8 @@ public final class WindowOptions {
     }
 
     /**
-     * Promises that all parts have one size: MPI's {@code same_size}. Oriel has no use for it, and reads it back as
-     * false.
+     * Promises that all parts have one size: MPI's {@code same_size}. Oriel ignores it, and {@link Window#options()}
+     * reports it as false.
      */
     public WindowOptions withSameSize(boolean on) {
         return with(Flag.SAME_SIZE, on);
@@ -127,8 +134,8 @@ public final class WindowOptions {
     }
 
     /**
-     * Promises that all ranks have one unit: MPI's {@code same_disp_unit}. Oriel has no use for it, and reads it back
-     * as false.
+     * Promises that all ranks have one unit: MPI's {@code same_disp_unit}. Oriel ignores it, and
+     * {@link Window#options()} reports it as false.
      */
     public WindowOptions withSameDispUnit(boolean on) {
         return with(Flag.SAME_DISP_UNIT, on);
@@ -140,9 +147,9 @@ public final class WindowOptions {
     }
 
     /**
-     * Allows accumulates to be reordered, or atomic only against their like: MPI's {@code accumulate_ordering}, {@code
-     * accumulate_ops} and {@code mpi_accumulate_granularity}. Oriel always gives the strongest guarantees, and reads
-     * it back as false.
+     * Allows accumulates to be reordered, or to be atomic only against those with the same operation: MPI's
+     * {@code accumulate_ordering}, {@code accumulate_ops} and {@code mpi_accumulate_granularity}. Oriel always gives
+     * the strongest guarantees, and {@link Window#options()} reports this option as false.
      */
     public WindowOptions withRelaxedAccumulates(boolean on) {
         return with(Flag.RELAXED_ACCUMULATES, on);
@@ -153,7 +160,11 @@ public final class WindowOptions {
         return flags.contains(Flag.RELAXED_ACCUMULATES);
     }
 
-    /** Sets whether this rank maps the pages of all parts at creation, so that no first access takes a page fault. */
+    /**
+     * Sets whether this rank maps the pages of all parts at creation, so that no first access takes a page fault. It
+     * needs Linux 5.14. If the kernel declines, that is no error, and {@link Window#options()} reports the option as
+     * false.
+     */
     public WindowOptions withPrefault(boolean on) {
         return with(Flag.PREFAULT, on);
     }
@@ -164,8 +175,9 @@ public final class WindowOptions {
     }
 
     /**
-     * Asks for an allocated window to lie in 2 MiB pages, to which its parts are then rounded up. The kernel may
-     * decline.
+     * Asks for an allocated window to lie in 2 MiB pages, to which its parts are then rounded up. It needs Linux 6.1
+     * and free huge pages. If the kernel declines, that is no error, and {@link Window#options()} reports the option as
+     * false.
      */
     public WindowOptions withHugePages(boolean on) {
         return with(Flag.HUGE_PAGES, on);
@@ -178,8 +190,9 @@ public final class WindowOptions {
 
     /**
      * Asks for the memory that this rank reserves to lie on one NUMA node, or to be spread over several, a page at a
-     * time. That is its own part of an allocated window, and all parts of a named one that it creates. The kernel may
-     * decline; a node that this process cannot use is an error of class {@code ARG} at the creation.
+     * time. That is its own part of an allocated window, and all parts of a named one that it creates. If a node is
+     * full, the kernel uses another; if it denies the NUMA calls, the option has no effect. Naming a node that this
+     * process cannot use makes the creation fail with class {@code ARG}.
      */
     public WindowOptions withNodes(int... numbers) {
         return new WindowOptions(
@@ -187,8 +200,9 @@ public final class WindowOptions {
     }
 
     /**
-     * Returns the nodes that are asked for. From {@link Window#options()}, if any were, returns those on which this
-     * rank's part lay when it was opened; for an empty part, those of the first.
+     * Returns the requested nodes. On the options that {@link Window#options()} returns, and if any nodes were
+     * requested, it returns the nodes that held this rank's part when the window was opened. If that part is empty,
+     * they are the nodes of the first part.
      */
     public List<Integer> nodes() {
         return nodes;
@@ -196,7 +210,7 @@ public final class WindowOptions {
 
     /**
      * Sets whether {@code Window.create} refuses the {@linkplain MemoryModel#SEPARATE separate model}. If any rank sets
-     * it, and any brings memory that the others cannot map, all get an error of class {@code BUFFER}.
+     * it, and any rank passes memory that the others cannot map, all ranks get an error of class {@code BUFFER}.
      */
     public WindowOptions withUnifiedOnly(boolean on) {
         return with(Flag.UNIFIED_ONLY, on);

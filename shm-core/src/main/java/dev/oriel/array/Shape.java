@@ -52,8 +52,8 @@ public final class Shape {
     }
 
     /**
-     * Returns a shape with the given bounds, both included. From {@code -1} to {@code n} are {@code n} cells with a
-     * halo cell at each end. An upper bound just below the lower one makes the shape empty.
+     * Returns a shape with the given bounds, both included. For example, the bounds {@code -1} and {@code n} describe
+     * {@code n} cells with a halo cell at each end. An upper bound just below the lower one makes the shape empty.
      *
      * @throws RmaException {@link ErrorClass#SIZE} if an upper bound is lower still or the elements cannot be counted
      *     in a {@code long}; {@link ErrorClass#ARG} if the arrays are empty or differ in length
@@ -73,22 +73,30 @@ public final class Shape {
         return new Shape(lowers, extents);
     }
 
-    /** Returns the number of indices that name an element. */
+    /** Returns the number of dimensions. */
     public int dimensions() {
         return dimensions;
     }
 
-    /** Returns the first index of a dimension. They count from 0; any other is an {@link ErrorClass#ARG} error. */
+    /**
+     * Returns the first index of a dimension. Dimensions count from 0, and a bad one is an {@link ErrorClass#ARG}
+     * error.
+     */
     public long lower(int dimension) {
         return lowers[checked(dimension)];
     }
 
-    /** Returns the last index of a dimension. They count from 0; any other is an {@link ErrorClass#ARG} error. */
+    /**
+     * Returns the last index of a dimension. Dimensions count from 0, and a bad one is an {@link ErrorClass#ARG} error.
+     */
     public long upper(int dimension) {
         return lower(dimension) + extent(dimension) - 1;
     }
 
-    /** Returns how many indices a dimension has. They count from 0; any other is an {@link ErrorClass#ARG} error. */
+    /**
+     * Returns how many indices a dimension has. Dimensions count from 0, and a bad one is an {@link ErrorClass#ARG}
+     * error.
+     */
     public long extent(int dimension) {
         return extents[checked(dimension)];
     }

@@ -19,11 +19,24 @@ import java.nio.ByteOrder;
 /**
  * A view of memory as an array of primitives with a {@link Shape}.
  *
- * <p>The accessors are plain loads and stores, and allocate nothing. Each throws {@link RmaException}: {@link
- * ErrorClass#RMA_RANGE} if any index is outside its own dimension, {@link ErrorClass#ARG} if the shape has another
- * number of dimensions, and {@link ErrorClass#TYPE} if the elements have another type. Memory that is closed, read-only
- * or confined to another thread throws as its segment does. Past three dimensions, index {@link #memory()} with {@link
- * Shape#offset(long...)}.
+ * <p>The accessors are plain loads and stores, and take one to three indices without an array. Each throws
+ * {@link RmaException}: {@link ErrorClass#RMA_RANGE} if any index is outside its own dimension, {@link ErrorClass#ARG}
+ * if the shape has another number of dimensions, and {@link ErrorClass#TYPE} if the elements have another type. Memory
+ * that is closed, read-only or confined to another thread throws as its segment does. With more than three dimensions,
+ * index {@link #memory()} with {@link Shape#offset(long...)}.
+ *
+ * <p>A loop over the accessors is fast only if the JIT compiler inlines them. {@code oriel run} makes it do so; with
+ * plain {@code java}, pass {@code -XX:CompileCommand=inline,dev.oriel.array.*::*}. The compiler inlines only so much
+ * into one method, so give each sweep a method of its own. A method with long loops can still be slow for its first few
+ * hundred calls, until it is compiled as a whole.
+ *
+ * <p>If you use the Vector API on {@link #memory()}, note that all code in a JVM shares that API's type profiles. Once
+ * any code has passed it a heap segment, a loop over a segment that is a method's argument can stay several times
+ * slower. To avoid that, either keep the data in Java arrays and use {@code fromArray} and {@code intoArray}, or make a
+ * segment for the row inside the method that loops over it, with
+ * {@code MemorySegment.ofAddress(address).reinterpret(bytes)}. The compiler then knows the segment's class, but
+ * accesses are not checked against this array's bounds or lifetime. In both cases keep the species in a {@code static
+ * final} field and the method short: past the compiler's inlining limit, vectors become objects on the heap.
  */
 public final class ShapedArray {
     private final MemorySegment memory;
