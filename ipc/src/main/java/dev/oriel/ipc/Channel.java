@@ -31,6 +31,10 @@ import org.jspecify.annotations.Nullable;
  *     sender.claim(1, Long.BYTES).putLong(0, 42);
  *     sender.commit();
  * }
+ * try (Receiver receiver = orders.openReceiver(comm)) {   // on rank 1
+ *     receiver.receive((type, buffer, index, length) -> IO.println(buffer.getLong(index)), 1);
+ * }
+ * }
  *
  * <p>Each sender writes to its own ring buffer in shared memory. That ring takes no memory until the sender first opens
  * its end. A rank may have one end of a channel open at a time. If it opens its end again, after a close or a restart,

@@ -22,7 +22,6 @@ import dev.oriel.internal.sys.Memory;
  *     client.sender().commit();
  *     client.receiver().receive((type, buffer, index, length) -> IO.println(buffer.getLong(index)), 1);
  * }
- *
  * }
  *
  * <p>Its {@link #sender} and {@link #receiver} work like those of a channel, and each reports a server's death or close

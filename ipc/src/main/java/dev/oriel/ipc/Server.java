@@ -31,7 +31,6 @@ import org.jspecify.annotations.Nullable;
  *         }
  *     }
  * }
- *
  * }
  *
  * <p>Sessions belong to the name, so they survive a server that closes or dies. The next server, which may be on any

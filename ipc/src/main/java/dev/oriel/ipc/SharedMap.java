@@ -33,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  *     ConcurrentMap<String, Double> prices = map.asMap(Codec.STRING, Codec.DOUBLE);
  *     prices.put("ACME", 12.5);
  * }
+ * }
  *
  * <p>Any number of threads may use one {@code SharedMap} object. Operations on one key are linearizable. Once warmed
  * up, those that take segments allocate no objects unless the map has to grow or the call fails. A read takes no lock,

@@ -25,7 +25,6 @@ import org.jspecify.annotations.Nullable;
  * try (RunningJob job = Launcher.of("com.example.Solver").arguments("--steps", "100").start(4)) {
  *     int exitCode = job.await();
  * }
- *
  * }
  *
  * <p>No rank outlives the calling JVM, however that ends. A launcher is not thread-safe. It can start any number of

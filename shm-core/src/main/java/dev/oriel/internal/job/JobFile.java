@@ -236,7 +236,7 @@ public final class JobFile implements AutoCloseable {
         }
     }
 
-    /** For a file that no other thread knows. A rank's own is closed by its {@link Lifetime}. */
+    /** For a file that no other thread knows. A rank's own is closed by its {@code Lifetime}. */
     @Override
     public void close() {
         unlock();

@@ -29,9 +29,8 @@ import org.jspecify.annotations.Nullable;
  * {@snippet :
  * try (Guard _ = lifetime.enter()) {   // throws if it is closed
  *     return Memory.getLong(address);
+ * }                                    // throws if it was closed meanwhile
  * }
- *
- * // throws if it was closed meanwhile }
  *
  * and closing takes these steps, each for the whole tree before the next:
  *

@@ -12,9 +12,9 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The loop that waits on shared memory use: spin, yield, then sleep on a {@link Bell} in <i>slices</i> of up to 20 ms.
- * Virtual threads, and waits that have no bell, poll instead of sleeping, up to 4 ms apart. Each thread reuses one
- * {@code Wait} object, so waiting allocates nothing once the thread has one.
+ * The common loop for waiting on shared memory: spin, yield, then sleep on a {@link Bell} in <i>slices</i> of up to
+ * 20 ms. Virtual threads, and waits that have no bell, poll instead of sleeping, up to 4 ms apart. Each thread reuses
+ * one {@code Wait} object, so waiting allocates nothing once the thread has one.
  *
  * {@snippet :
  * try (Wait wait = Wait.begin(scope, kind, bell)) {
@@ -24,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  *         }
  *     }
  * }
- *
  * }
  *
  * A death or a close wakes sleepers through {@link Waiters}. Nothing wakes them for an interrupt, so the length of a
