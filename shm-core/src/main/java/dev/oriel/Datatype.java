@@ -54,7 +54,10 @@ public final class Datatype {
     /** An unsigned 64-bit integer. */
     public static final Datatype UINT64 = new Datatype(TypeMap.of(Element.UINT64));
 
-    /** Java's 16-bit {@code char} as text: it takes no arithmetic. For that see {@link #UINT16}. */
+    /**
+     * Java's 16-bit {@code char} as text: it takes neither arithmetic nor compare-and-swap. For those see
+     * {@link #UINT16}.
+     */
     public static final Datatype CHAR = new Datatype(TypeMap.of(Element.CHAR));
 
     /** A truth value in one byte. */

@@ -40,7 +40,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <ul>
  *   <li>{@code WIN} if the window is closed, and {@code RANK} if there is no such target;
- *   <li>{@code DISP} for a negative displacement, and {@code RMA_RANGE} for bytes outside the target's part;
+ *   <li>{@code DISP} for a negative displacement, and {@code RMA_RANGE} for bytes outside the target's part. In a
+ *       dynamic window both are {@code RMA_RANGE};
  *   <li>{@code RMA_SYNC} for a call that the open epochs do not allow;
  *   <li>{@code BUFFER}, {@code COUNT}, {@code TYPE}, {@code TRUNCATE} or {@code OP} for a local buffer, count, datatype
  *       or operation that does not fit.
@@ -252,9 +253,9 @@ public final class Window implements AutoCloseable {
      * {@code RMA_RANGE}. {@link #free()} and {@link #close()} detach all of this rank's regions, and leave their blocks
      * allocated.
      *
-     * @throws RmaException of class {@code RMA_ATTACH} if the memory is not within one block of an allocator, overlaps
-     *     an attached region, or would be more than this rank's 65,536th region; {@code RMA_FLAVOR} if the window is
-     *     not dynamic
+     * @throws RmaException of class {@code RMA_ATTACH} if the memory is not within one block of an allocator, if it
+     *     overlaps an attached region, or if this rank already has 65,536 regions in the window; {@code RMA_FLAVOR} if
+     *     the window is not dynamic
      */
     public long attach(MemorySegment memory) {
         try (Guard _ = lifetime.enter()) {

@@ -4,7 +4,7 @@
  *
  * <h2 id="conventions">Conventions</h2>
  *
- * A method involves only the calling rank and does not block, unless it or its class says otherwise. A
+ * A method needs no matching call on another rank and does not block, unless it or its class says otherwise. A
  * <i>collective</i> method must be called by all ranks. A call that fails throws an {@link dev.oriel.RmaException}; "of
  * class {@code ARG}" means that its {@link dev.oriel.ErrorClass} is {@code ARG}. No argument may be null unless it is
  * marked {@code @Nullable}. The same conventions hold in Oriel's other packages.
@@ -39,7 +39,8 @@
  *
  * <h2 id="waiting">Waiting</h2>
  *
- * Every call that blocks waits as its rank's {@link dev.oriel.WaitPolicy} says, and ends early with
+ * Every call that blocks waits as its rank's {@link dev.oriel.WaitPolicy} says. Unless its description says otherwise,
+ * it ends early with
  *
  * <ul>
  *   <li>a {@link dev.oriel.RankFailedException} if a rank that it depends on has died or left;

@@ -10,9 +10,12 @@ import net.openhft.affinity.lockchecker.FileLockBasedLockChecker;
 import net.openhft.affinity.lockchecker.LockChecker;
 
 /**
- * A CPU that one thread has to itself, as far as others reserve theirs too. It holds the lock that OpenHFT's {@code
- * AffinityLock} takes, so Oriel's jobs and Chronicle's programs avoid each other. The locks are files in {@code
- * java.io.tmpdir}, which the processes have to share. A process that dies frees its CPUs.
+ * An advisory reservation of a CPU for one thread: it keeps off only those who also reserve their CPUs. It holds the
+ * lock that OpenHFT's {@code AffinityLock} takes, so Oriel's jobs and Chronicle's programs avoid each other. The locks
+ * are files in {@code java.io.tmpdir}, which the processes have to share. A process that dies frees its CPUs.
+ *
+ * <p>OpenHFT needs {@code slf4j-api} for these locks. Maven and {@code oriel run} put it on the class path, but
+ * {@code oriel classpath} does not. SLF4J prints a warning once if it has no provider.
  */
 public final class CpuReservation implements AutoCloseable {
 

@@ -11,13 +11,16 @@ import java.util.SortedMap;
 /**
  * Chooses the NUMA nodes that hold a segment: part of a window, a block of the allocator, or any other native memory.
  *
- * <p>A choice covers every page that the segment touches, and leaves the contents alone. Pages to come follow it, and
- * those that exist are moved. Without {@code CAP_SYS_NICE} the kernel leaves those that another process has used, so
- * place a window's part before the peers use it, or better with {@link dev.oriel.WindowOptions#withNodes}. {@link
- * #pagesByNode} tells what was obtained.
+ * <p>A choice covers every page that the segment touches, and leaves the contents alone. New pages are created on the
+ * chosen nodes, and existing ones are moved. Without {@code CAP_SYS_NICE} the kernel does not move a page that is
+ * mapped twice: by a peer that has used it, or by this rank's own puts and gets on a named window. So place a window's
+ * part before it is used, or better, create it with {@link dev.oriel.WindowOptions#withNodes}. {@link #pagesByNode}
+ * tells where the pages really are.
  *
  * <p>Every method throws an {@link RmaException} of class {@code BUFFER} for a segment that is on the heap or closed,
- * and {@code UNSUPPORTED_OPERATION} where the kernel or a container denies the NUMA calls.
+ * and {@code UNSUPPORTED_OPERATION} where the kernel or a container denies the NUMA calls. Docker denies them without
+ * {@code --cap-add SYS_NICE}. Even with that, its default seccomp profile denies {@code move_pages}, which
+ * {@link #interleave} needs for more than one node.
  */
 public final class PagePlacement {
     private PagePlacement() {}

@@ -9,6 +9,8 @@ import java.util.List;
 
 /**
  * Ties the calling thread to a CPU. Every change is read back from the kernel, so a call that returns has worked.
+ * Pinning uses OpenHFT affinity and JNA, which are loaded at first need, and reaches CPUs 0 to 1023. On the module
+ * path, give native access to {@code com.sun.jna} as well as to {@code dev.oriel}.
  *
  * <p>A thread starts with the CPUs of the thread that starts it. So start pools before pinning, or let their threads
  * call {@link #unpin()}. The collector's and the compiler's threads are not affected.

@@ -14,7 +14,8 @@ import java.util.List;
  */
 public record Topology(List<Cpu> cpus, List<Node> nodes) {
     /**
-     * One hardware thread. A core or a cache is named after the lowest CPU in it, so no two on a machine are alike.
+     * One hardware thread. A core or a cache is identified by the lowest CPU number in it, which is unique on the
+     * machine.
      *
      * @param id the kernel's number for it
      * @param core its physical core
@@ -40,8 +41,8 @@ public record Topology(List<Cpu> cpus, List<Node> nodes) {
     }
 
     /**
-     * Reads this machine's topology, cut to what the process's cpuset and {@code taskset} allow. Pinning a thread does
-     * not change it.
+     * Reads this machine's topology, restricted to what the process's cpuset and {@code taskset} allow. Pinning a
+     * thread does not change it.
      *
      * @throws dev.oriel.RmaException of class {@code IO} if {@code /proc} or {@code /sys} cannot be read
      */

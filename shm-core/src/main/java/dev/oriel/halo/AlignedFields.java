@@ -9,14 +9,14 @@ import java.lang.foreign.MemorySegment;
 
 /**
  * Allocates fields that suit vector loops and caches. Each row of the tile starts on a cache line. A CPU picks a cache
- * set, and guesses whether a load depends on a store, by the low 12 bits of the address; so neither the rows of one
- * field nor the same cell of several fields should agree in those.
+ * set, and guesses whether a load depends on a store, by the low 12 bits of the address; so those bits should differ
+ * between the rows of one field, and between the same cell of several fields.
  */
 final class AlignedFields {
     private static final int LINE = 64;
     private static final int BAD_PITCH = 2048;
     private static final int PERIOD = 4096;
-    /** An odd number of lines visits all 64 offsets, and one near the golden section keeps any few far apart. */
+    /** An odd number of cache lines reaches all 64 offsets, and one near the golden ratio spreads them evenly. */
     private static final int STAGGER = 25 * LINE;
 
     private final Primitive type;

@@ -43,7 +43,7 @@ final class Boxes implements Cells {
         bytes = at;
     }
 
-    /** Counts dimensions from the last, and takes those that the grid lacks for one cell long. */
+    /** Counts dimensions from the last. A dimension that the grid lacks is treated as one cell long. */
     private static long length(Patch patch, int fromLast) {
         int dimension = patch.spans().size() - 1 - fromLast;
         return dimension < 0 ? 1 : patch.spans().get(dimension).length();

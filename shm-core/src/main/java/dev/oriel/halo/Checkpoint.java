@@ -57,7 +57,7 @@ final class Checkpoint {
         tile = tiling.tile(rank);
     }
 
-    /** Writes a draft beside the file, which takes the file's name only when all of it is on the disk. */
+    /** Writes a temporary file, the draft, which takes the file's name only when all of it is on the disk. */
     void write() {
         long id = rounds.allGather(ThreadLocalRandom.current().nextLong())[0];
         Path draft = path.toAbsolutePath().resolveSibling(".oriel-" + Long.toHexString(id) + ".tmp");

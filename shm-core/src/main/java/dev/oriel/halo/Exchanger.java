@@ -22,15 +22,16 @@ import org.jspecify.annotations.Nullable;
  * The protocol of {@link Halo} and {@link Ghosts}.
  *
  * <p>A rank packs all that a neighbour needs into that neighbour's {@link Mailbox} and raises one signal. Fields stay
- * private, so scattered cells cross between cores as a few full cache lines, and no line of a field is ever taken from
- * its owner.
+ * private, so scattered cells cross between cores as a few full cache lines, and no other core ever touches a field's
+ * cache lines.
  *
  * <p>Nothing is acknowledged. Exchanges alternate between two slots, and two ranks that share any cell signal each
  * other, even if one has nothing to send. So a rank that begins exchange n has received n - 1, which its neighbour sent
  * only after it had unpacked n - 2 from the slot that is now reused.
  *
  * <p>A signal holds the number of the exchange, and a tag that says what is in the message. The receiver reads the
- * message only if it has sent the same tag itself, so it never reads what was not written, or not even reserved.
+ * message only if it has sent the same tag itself, so it never reads memory that was not written, and may not even be
+ * reserved.
  */
 @SuppressWarnings("EnumOrdinal") // all ranks run one layout version
 final class Exchanger {
@@ -133,7 +134,7 @@ final class Exchanger {
             Mailbox out = link.out();
             signalling.publish(link.neighbour(), out.message(next, bytes), bytes, out.signal(next), signal);
         }
-        VarHandle.fullFence(); // one for all the bells
+        VarHandle.fullFence(); // one fence serves all the wake-ups
         for (Link link : links) {
             signalling.wake(link.neighbour());
         }
@@ -171,13 +172,13 @@ final class Exchanger {
         } catch (RmaException met) {
             RmaException error = lifetime.explain(met);
             if (error instanceof RankFailedException || error.errorClass() == ErrorClass.NOT_SAME) {
-                close(); // which tells the other neighbours, and they theirs
+                close(); // the other neighbours notice this, and close in turn
             }
             throw Rounds.reported(comm, error);
         }
     }
 
-    /** Ghosts can be filled twice if a wait fails. Combining cannot be repeated or undone, so it waits for all. */
+    /** Filling ghosts can be repeated if a wait fails. Combining cannot, so it first waits for all neighbours. */
     private void receive() {
         if (reversal != null) {
             for (Link link : links) {

@@ -29,9 +29,10 @@ import org.jspecify.annotations.Nullable;
  * entries, followed by one <i>ghost</i> for each index that it wants. They may lie in any memory, and one object serves
  * any number of vectors, one at a time.
  *
- * <p>All ranks make the same exchanges in the same order, but each waits only for its neighbours: the ranks that it
- * wants entries of, and those that want some of its own. Warm exchanges allocate nothing. One thread at a time may use
- * this object.
+ * <p>All ranks must make the same exchanges in the same order, but each waits only for its neighbours: the ranks whose
+ * entries it wants, and those that want some of its entries. So a rank that only sends waits for its readers too. Each
+ * neighbour gets one packed message and one signal, which {@code oriel trace summary} counts as bytes put. Once the JVM
+ * has warmed up, an exchange allocates nothing. One thread at a time may use this object.
  */
 public final class Ghosts implements AutoCloseable {
     private final Primitive type;
@@ -56,16 +57,16 @@ public final class Ghosts implements AutoCloseable {
     }
 
     /**
-     * Works out what each rank sends to which. Collective.
+     * Works out which entries each rank has to send to each other rank. Collective.
      *
      * @param owned how many entries this rank owns, which may be 0
      * @param wanted the global index of each ghost, in any order. The list may be empty, repeat an index, or name this
-     *     rank's own. It is not kept
+     *     rank's own entries. If it is sorted, each neighbour's ghosts arrive in a single copy. The array is not kept
      * @param element the primitive type of the entries
      * @throws RmaException on all ranks: of class {@code RMA_RANGE} if nobody owns a wanted index; {@code SIZE} if
      *     {@code owned} is negative, or a rank has more than {@link Integer#MAX_VALUE} entries and ghosts; {@code TYPE}
-     *     unless the element is a primitive in native byte order; {@code NOT_SAME} if the ranks disagree on it; {@code
-     *     NO_MEM} if there is no room for the messages, or on a heap for the lists
+     *     unless the element is a primitive in native byte order; {@code NOT_SAME} if the ranks disagree on it;
+     *     {@code NO_MEM} if there is no room for the messages, or a rank's Java heap cannot hold the index lists
      */
     public static Ghosts create(Communicator comm, long owned, long[] wanted, ValueLayout element) {
         return Rounds.call(comm, Call.GHOSTS_CREATE, rounds -> new Ghosts(rounds, owned, wanted, element));
@@ -106,11 +107,12 @@ public final class Ghosts implements AutoCloseable {
     /**
      * Blocks until the neighbours have begun this exchange, and fills the ghosts of the values given to {@link #begin}.
      *
-     * @throws RankFailedException if a neighbour has died, left, closed its ghosts or begun a repair. This object is
-     *     then closed too, so that the failure reaches every rank that goes on exchanging
-     * @throws RmaException of class {@code NOT_SAME}, which closes this object likewise, if a neighbour makes another
-     *     kind of exchange; {@code RMA_SYNC} if no exchange has begun; {@code BUFFER} if the values have been closed;
-     *     {@code WIN} if this object is closed; {@code INTERRUPTED}, after which it can be called again
+     * @throws RankFailedException if a neighbour has died, left, closed its ghosts or called {@code shrink} or
+     *     {@code restore}. This object is then closed too, so that the failure reaches every rank that goes on
+     *     exchanging
+     * @throws RmaException of class {@code NOT_SAME}, which closes this object likewise, if a neighbour disagrees on
+     *     the direction or the operation; {@code RMA_SYNC} if no exchange has begun; {@code BUFFER} if the values have
+     *     been closed; {@code WIN} if this object is closed; {@code INTERRUPTED}, after which it can be called again
      */
     public void finish() {
         exchanger.finish();
@@ -118,11 +120,11 @@ public final class Ghosts implements AutoCloseable {
 
     /**
      * Combines each ghost into its owner's entry, and leaves the ghosts as they are. Blocks until the neighbours have
-     * called it. An entry takes its ghosts by rank, and those of one rank in the order of that rank's list, so the
-     * result is the same in every run.
+     * called it. The ghosts of an entry are combined in rank order, and those of one rank in the order of that rank's
+     * list, so the result is the same in every run.
      *
-     * @throws RmaException of class {@code OP} unless the operation reduces elements of this type; and as {@link
-     *     #begin} and {@link #finish} do. After {@code INTERRUPTED}, {@link #finish} completes the call
+     * @throws RmaException of class {@code OP} unless the operation reduces elements of this type; and as
+     *     {@link #begin} and {@link #finish} do. After {@code INTERRUPTED}, {@link #finish} completes the call
      */
     public void reverse(MemorySegment values, Op op) {
         send(values, Objects.requireNonNull(op));

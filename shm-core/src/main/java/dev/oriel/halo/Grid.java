@@ -5,8 +5,8 @@ import dev.oriel.RmaException;
 import java.util.Arrays;
 
 /**
- * A Cartesian grid of cells in one, two or three dimensions, and how far a stencil reaches in it. Indices start at 0.
- * A grid is immutable: each {@code with} method returns another.
+ * A Cartesian grid of cells in one, two or three dimensions, and how far a stencil reaches in it. Indices start at 0. A
+ * grid is immutable: each {@code with} method returns a copy.
  */
 public final class Grid {
     static final int MAX_DIMENSIONS = 3;
@@ -61,7 +61,7 @@ public final class Grid {
     }
 
     /**
-     * Sets, for each dimension, whether its last cell is followed by its first.
+     * Sets, for each dimension, whether it wraps around, so that its last cell is followed by its first.
      *
      * @throws RmaException of class {@code ARG} unless there is one value for each dimension; {@code SIZE} if the halo
      *     is wider than a periodic dimension
@@ -106,15 +106,15 @@ public final class Grid {
     }
 
     /**
-     * Sets whether cells that lie beyond a tile in several dimensions at once are exchanged, as diagonal terms need.
+     * Sets whether the halo cells that are diagonal to a tile are filled too, as a 9-point or 27-point stencil needs.
      */
     public Grid withCorners(boolean on) {
         return new Grid(extents, periodic, widths, on, ranks);
     }
 
     /**
-     * Sets into how many tiles each dimension is cut; their product must be the number of ranks. By default the cuts
-     * are those that cross the fewest cells.
+     * Sets the number of tiles in each dimension; their product must be the number of ranks. By default the grid is cut
+     * so that the fewest cells lie on the borders between tiles.
      *
      * @throws RmaException of class {@code ARG} unless there is one count for each dimension; {@code SIZE} unless each
      *     is from 1 to that dimension's extent

@@ -19,7 +19,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One rank's tile of a {@link Grid}, and the exchange that fills the halo round it with the neighbours' cells.
+ * Divides a {@link Grid} into one <i>tile</i> for each rank, and fills the <i>halo</i>, the cells around this rank's
+ * tile, with the neighbours' values.
  *
  * {@snippet :
  * try (Halo halo = Halo.create(world, Grid.of(1024, 1024), JAVA_DOUBLE)) {
@@ -33,8 +34,20 @@ import org.jspecify.annotations.Nullable;
  * number of fields, one exchange at a time. Filling the halo never writes the tile, the cells beyond an edge that is
  * not periodic, or corners that the grid does not ask for.
  *
- * <p>All ranks make the same exchanges in the same order, but each waits only for its neighbours. Warm exchanges
- * allocate nothing. One thread at a time may use a halo.
+ * <p>All ranks must make the same exchanges in the same order, but each waits only for its neighbours. An exchange is
+ * not a collective call of the communicator, so a rank in {@link #finish} and a neighbour that calls {@link #gather} or
+ * a barrier instead wait for each other for ever. Once the JVM has warmed up, an exchange allocates nothing; for
+ * several fields, pass an array that you keep. One thread at a time may use a halo. For two exchanges at once, create
+ * two halos.
+ *
+ * <p>An exchange sends each neighbour one packed message and one signal, which {@code oriel trace summary} counts as
+ * bytes put. The messages are the only shared memory that a halo uses. On each rank they take twice the size of the
+ * halo, times the largest number of fields that one exchange has carried. Their file is sparse, and appears as large as
+ * 64 fields would make it. Strided faces, such as columns, are packed faster from native memory than from a Java array.
+ *
+ * <p>{@link #gather}, {@link #write} and {@link #read} are collective, and fail on all ranks if they fail on one. An
+ * interrupt ends one of them only while it waits for the other ranks to call it; repeat the call then. After that point
+ * the call finishes, and the interrupt status stays set.
  */
 public final class Halo implements AutoCloseable {
     private static final int MAX_FIELDS = 64;
@@ -80,12 +93,13 @@ public final class Halo implements AutoCloseable {
     }
 
     /**
-     * Cuts a grid into one tile for each rank, in row-major order. Their extents differ by at most one. Collective.
+     * Cuts a grid into one tile for each rank, in row-major order. Where a dimension does not divide evenly, its first
+     * tiles are one cell longer. Every rank needs at least one cell. Collective.
      *
      * @param element the primitive type of the fields' cells
-     * @throws RmaException on all ranks: of class {@code NOT_SAME} if they disagree on the grid or the element; {@code
-     *     SIZE} if the grid cannot be cut into that many tiles; {@code TYPE} if the element is not a primitive; {@code
-     *     NO_MEM} if there is no room for the messages
+     * @throws RmaException on all ranks: of class {@code NOT_SAME} if they disagree on the grid or the element;
+     *     {@code SIZE} if the grid cannot be cut into that many tiles; {@code TYPE} if the element is not a primitive;
+     *     {@code NO_MEM} if there is no room for the messages
      */
     public static Halo create(Communicator comm, Grid grid, ValueLayout element) {
         return Rounds.call(comm, Call.HALO_CREATE, rounds -> new Halo(rounds, grid, element));
@@ -112,7 +126,7 @@ public final class Halo implements AutoCloseable {
         return fieldShape;
     }
 
-    /** Returns into how many tiles each dimension is cut, in a new array. */
+    /** Returns the number of tiles in each dimension, in a new array. */
     public int[] cuts() {
         return tiling.cuts();
     }
@@ -133,7 +147,7 @@ public final class Halo implements AutoCloseable {
 
     /**
      * Returns the rank that owns a cell, or {@link Window#PROC_NULL} if that is beyond an edge that is not periodic. An
-     * index wraps round a periodic dimension.
+     * index wraps around a periodic dimension.
      *
      * @throws RmaException of class {@code ARG} unless there is one index for each dimension
      */
@@ -153,18 +167,24 @@ public final class Halo implements AutoCloseable {
         return interior;
     }
 
-    /** Returns the rest of this rank's tile beside the {@link #interior}: an immutable list of disjoint boxes. */
+    /**
+     * Returns the cells of this rank's tile that are not in the {@link #interior}, as an immutable list of disjoint
+     * boxes.
+     */
     public List<Shape> rim() {
         return rim;
     }
 
     /**
-     * Returns a field of zeros that is aligned for speed, in native memory that the garbage collector frees.
+     * Returns a field of zeros that is aligned for speed, in native memory that the garbage collector frees and
+     * {@code -XX:MaxDirectMemorySize} limits.
      *
-     * <p>Its bounds are those of {@link #fieldShape}, with padding in the last dimension that no call of a halo
-     * touches, and that is NaN in a field of {@code double} or {@code float}. In every row, the tile's first cell lies
-     * on a 64-byte boundary. Rows are a multiple of 64 bytes apart, but not of 2,048, and successive fields start at
-     * different offsets modulo 4,096. All the fields that this method returns have equal shapes.
+     * <p>Its bounds are those of {@link #fieldShape}, plus padding at the end of the last dimension, so loop over the
+     * tile and not over the field's shape. No call of a halo touches the padding. In a field of {@code double} or
+     * {@code float} it is NaN, which exposes a formula that reaches past the halo. In every row, the tile's first cell
+     * lies on a 64-byte boundary. Rows are a multiple of 64 bytes apart, but not of 2,048, and successive fields start
+     * at different offsets modulo 4,096, which keeps them out of each other's cache sets. A field of 2 MiB or more asks
+     * the kernel for huge pages. All the fields that this method returns have the same shape.
      */
     public ShapedArray newField() {
         return aligned.allocate();
@@ -224,24 +244,27 @@ public final class Halo implements AutoCloseable {
     /**
      * Blocks until the neighbours have begun this exchange, and fills the halo of each field given to {@code begin}.
      *
-     * @throws RankFailedException if a neighbour has died, left, closed its halo or begun a repair. This halo is then
-     *     closed too, so that the failure reaches every rank that goes on exchanging
-     * @throws RmaException of class {@code NOT_SAME}, which closes this halo likewise, if a neighbour has sent another
-     *     number of fields or makes another kind of exchange; {@code RMA_SYNC} if no exchange has begun; {@code BUFFER}
-     *     if a field has been closed; {@code WIN} if the halo is closed; {@code INTERRUPTED}, after which it can be
-     *     called again
+     * @throws RankFailedException if a neighbour has died, left, closed its halo or called {@code shrink} or
+     *     {@code restore}. This halo is then closed too, so that the failure reaches every rank that goes on
+     *     exchanging. The exception names the neighbour; {@link Communicator#failedRanks()} names the ranks that died
+     * @throws RmaException of class {@code NOT_SAME}, which closes this halo likewise, if a neighbour has sent a
+     *     different number of fields, or disagrees on the direction or the operation; {@code RMA_SYNC} if no exchange
+     *     has begun; {@code BUFFER} if a field has been closed; {@code WIN} if the halo is closed; {@code INTERRUPTED},
+     *     after which it can be called again
      */
     public void finish() {
         exchanger.finish();
     }
 
     /**
-     * Combines each halo cell that an exchange would fill into the cell that it stands for, and leaves the halo as it
-     * is. Blocks until the neighbours have called it. A cell takes its copies by rank, and those of one rank in a fixed
-     * order, so the result is the same in every run with the same cuts.
+     * Combines each halo cell that an exchange would fill into the cell that it is a copy of, and leaves the halo as it
+     * is. Blocks until the neighbours have called it. The copies of a cell are combined in rank order, and those of one
+     * rank in a fixed order, so the result is the same in every run with the same tiles. A {@code byte} counts as a
+     * signed integer.
      *
-     * @throws RmaException of class {@code OP} unless the operation reduces elements of this type; and as {@link
-     *     #begin(ShapedArray...)} and {@link #finish} do. After {@code INTERRUPTED}, {@link #finish} completes the call
+     * @throws RmaException of class {@code OP} unless the operation reduces elements of this type; and as
+     *     {@link #begin(ShapedArray...)} and {@link #finish} do. After {@code INTERRUPTED}, {@link #finish} completes
+     *     the call
      */
     public void reverse(ShapedArray field, Op op) {
         try (Guard _ = exchanger.enter()) {
@@ -276,7 +299,14 @@ public final class Halo implements AutoCloseable {
 
     /**
      * Saves the whole of a field, without halos, as a NumPy {@code .npy} file. Collective: each rank writes its tile.
-     * The file is replaced in one step once all of it is on the disk, so it is never seen in part.
+     * The dtype is {@code float64}, {@code float32}, {@code int64}, {@code int32}, {@code int16} or {@code int8} for
+     * Java's numbers, {@code uint16} for {@code char}, and {@code bool}.
+     *
+     * <p>The file appears whole or not at all. The ranks write {@code .oriel-ID.tmp} in the same folder, force it to
+     * the disk, and then rename it. If a rank fails before it has written its tile, the older file stays, and the other
+     * ranks remove the temporary one; it is left behind only if all ranks are killed. After a later death the call may
+     * throw although the new file is in place. If the path is a symbolic link, the link is replaced, not the file that
+     * it points to.
      *
      * @throws RmaException on all ranks: of class {@code IO} if the file cannot be written; {@code NOT_SAME} if they
      *     disagree on the path; {@code ARG}, {@code TYPE} or {@code BUFFER} if a field has another shape or element
@@ -291,12 +321,12 @@ public final class Halo implements AutoCloseable {
 
     /**
      * Loads this rank's tile of a field from a NumPy {@code .npy} file, and leaves the halo as it is. Collective. The
-     * file has the grid's shape and the element's dtype, in C or Fortran order and in either byte order. Any number of
-     * ranks may have written it.
+     * file must have the grid's shape and the element's {@linkplain #write dtype}; no type is converted. It may have
+     * format version 1, 2 or 3, C or Fortran order, and either byte order. Any number of ranks may have written it.
      *
      * @throws RmaException on all ranks, and before any field is changed unless the file fails while it is read: of
      *     class {@code SIZE} or {@code TYPE} if the file has another shape or dtype; {@code IO} if it is missing,
-     *     truncated or not a {@code .npy} file; and as {@link #write} does
+     *     truncated, an {@code .npz} archive or otherwise not a {@code .npy} file; and as {@link #write} does
      */
     public void read(Path npy, ShapedArray field) {
         Rounds.run(

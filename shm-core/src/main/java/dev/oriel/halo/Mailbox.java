@@ -70,8 +70,8 @@ final class Mailbox {
     }
 
     /**
-     * Asks for the lines of a short message, so that they travel beside the signal's and not after it. Neighbours tend
-     * to be in step; if this one is not, the lines only travel once more.
+     * Prefetches the cache lines of a short message, so that they arrive together with the signal's and not after it.
+     * If the neighbour has not written them yet, the only cost is that they are fetched again.
      */
     void prefetch(long exchange) {
         long bytes = Math.min(usualBytes, PREFETCHED_BYTES);
@@ -81,7 +81,10 @@ final class Mailbox {
         }
     }
 
-    /** Backs the signals and the usual messages. The receiver does it, so that they lie on its NUMA node. */
+    /**
+     * Reserves memory for the signals and for messages of the usual length. The receiver does it, so that they lie on
+     * its NUMA node.
+     */
     void reserveUsual() {
         reserve(usualBytes);
     }

@@ -77,7 +77,9 @@ final class Rounds {
         return comm;
     }
 
-    /** Holds the first round. {@code request} checks the arguments, and words what all ranks have to ask for. */
+    /**
+     * Holds the first round. {@code request} checks the arguments, and returns a text on which all ranks must agree.
+     */
     void agree(Supplier<String> request) {
         byte[] own;
         try {
@@ -103,7 +105,7 @@ final class Rounds {
         meeting.together(call, step);
     }
 
-    /** Runs a local step. If it fails, the other ranks hear of that in their next round, which there must be. */
+    /** Runs a local step. If it fails, the other ranks learn of it in the next round, so one must follow. */
     void locally(Runnable step) {
         try {
             step.run();
@@ -112,7 +114,7 @@ final class Rounds {
         }
     }
 
-    /** As {@link #locally}, with a result. That may be too large for the heap, which must not leave peers waiting. */
+    /** As {@link #locally}, with a result. If that does not fit in the heap, the peers are told of the error too. */
     <T> T compute(Supplier<T> step) {
         try {
             return step.get();
@@ -177,7 +179,7 @@ final class Rounds {
         return result;
     }
 
-    /** Shows all of {@code own} piece by piece, and copies one range out of what each rank shows. */
+    /** Publishes {@code own} in pieces, one per round, and copies one range out of what each rank publishes. */
     private void pick(MemorySegment own, long longest, long[] starts, MemorySegment[] into) {
         for (long at = 0; at < longest; at += MAX_BYTES) {
             long offset = Math.min(at, own.byteSize());
@@ -192,7 +194,7 @@ final class Rounds {
         }
     }
 
-    /** Makes a window for mailboxes. It is too late to give way to an interrupt, so that is kept for later. */
+    /** Makes a window for mailboxes. It is too late to stop for an interrupt, so the interrupt is deferred. */
     WindowEngine createWindow(String label, long bytes) {
         boolean interrupted = false;
         try {

@@ -14,8 +14,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An open file that leaves an interrupt for afterwards, as all steps after a collective call's first round do. An
- * interrupt closes a {@link FileChannel}, so this opens the same file again and repeats the operation.
+ * An open file that defers interrupts, as all steps after a collective call's first round do. An interrupt closes a
+ * {@link FileChannel}, so this opens the same file again and repeats the operation.
  */
 final class SteadyFile implements Closeable {
     private interface Operation {

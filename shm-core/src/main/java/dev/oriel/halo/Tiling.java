@@ -150,7 +150,7 @@ final class Tiling {
         return Shape.between(lower, upper);
     }
 
-    /** Peels two slabs off the tile in each dimension. The first go first, which keeps the most rows whole. */
+    /** Peels two slabs off the tile in each dimension. Starting with the first keeps the most rows whole. */
     List<Shape> rim(int rank) {
         Shape interior = interior(rank);
         Shape rest = tile(rank);
@@ -179,7 +179,7 @@ final class Tiling {
         return extent / counts[dimension] * coordinate + Math.min(coordinate, extent % counts[dimension]);
     }
 
-    /** Returns the patches of a rank's halo by owner, in the same order whoever asks. */
+    /** Returns the patches of a rank's halo by owner, in an order that is the same on every rank. */
     SortedMap<Integer, List<Patch>> halo(int rank) {
         List<Patch> patches = new ArrayList<>();
         collect(tile(rank), 0, List.of(), patches);

@@ -80,7 +80,7 @@ final class Binding {
         return floats ? (float) index : (double) index;
     }
 
-    /** Takes the next cells' values into a total. */
+    /** Combines the next cells' values into a total. */
     void fold(Formula.Node total, double[] values, int from, int to) {
         double result = totals[total.index()];
         if (total.operation() == Operation.SUM) {

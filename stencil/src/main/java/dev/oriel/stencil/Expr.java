@@ -151,32 +151,32 @@ public final class Expr {
         return fma(of(factor), addend);
     }
 
-    /** Returns where {@code this == other}. */
+    /** Returns a mask of the cells where {@code this == other}. */
     public Mask eq(Expr other) {
         return new Mask(Operation.CHOOSE_EQ, this, other);
     }
 
-    /** Returns where {@code this == other}. */
+    /** Returns a mask of the cells where {@code this == other}. */
     public Mask eq(double other) {
         return eq(of(other));
     }
 
-    /** Returns where {@code this < other}. */
+    /** Returns a mask of the cells where {@code this < other}. */
     public Mask lt(Expr other) {
         return new Mask(Operation.CHOOSE_LT, this, other);
     }
 
-    /** Returns where {@code this < other}. */
+    /** Returns a mask of the cells where {@code this < other}. */
     public Mask lt(double other) {
         return lt(of(other));
     }
 
-    /** Returns where {@code this <= other}. */
+    /** Returns a mask of the cells where {@code this <= other}. */
     public Mask le(Expr other) {
         return new Mask(Operation.CHOOSE_LE, this, other);
     }
 
-    /** Returns where {@code this <= other}. */
+    /** Returns a mask of the cells where {@code this <= other}. */
     public Mask le(double other) {
         return le(of(other));
     }

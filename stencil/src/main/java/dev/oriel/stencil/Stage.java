@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
  * One generated vector loop. It computes blocks: runs of cells in a row, whose length is a constant of the loop.
  *
  * <p>It reaches native memory through a slice that it takes for each block. C2 knows the slice's class and length, so
- * it allocates nothing, checks once for the whole block, and owes nothing to the profile that other code has left in
- * the Vector API.
+ * it allocates nothing, checks once for the whole block, and does not depend on the type profile that other code has
+ * left in the Vector API.
  */
 abstract class Stage {
 
@@ -59,7 +59,7 @@ abstract class Stage {
             }
         }
 
-        /** Has a field's first cell lie at the start of a segment. */
+        /** Places a field's first cell at the start of a segment. */
         void place(int field, MemorySegment cells, Variant variant) {
             Storage storage = variant.storages().get(field);
             memory[field] = storage == Storage.ARRAY ? Storage.arrayOf(cells, variant.floats()) : cells;

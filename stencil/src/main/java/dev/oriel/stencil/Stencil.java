@@ -25,18 +25,29 @@ import org.jspecify.annotations.Nullable;
  * }
  *
  * <p>Every right-hand side sees the values from before the call. The results are, bit for bit, those of the same
- * arithmetic in scalar Java, on any CPU and with or without the Vector API; only which NaN a NaN is may differ.
+ * arithmetic in scalar Java, on any CPU and with or without the Vector API; only the bit pattern of a NaN may differ.
  *
- * <p>Building a stencil is cheap, but it becomes fast only after it has run for a while. So build it once. Several
- * threads may apply it at the same time. They share its {@link Parameter}s and {@link Total}s, so a thread that needs
- * its own builds its own stencil.
+ * <p>Building a stencil is cheap, but it becomes fast only after it has run for a while. So build it once. The first
+ * calls run plain loops, and spend part of their time warming up the vector loops. The stencil switches over when the
+ * JIT compiler has compiled those. The vector loops need {@code --add-modules jdk.incubator.vector} and the C2
+ * compiler. The plain loops are used in any case for:
+ *
+ * <ul>
+ *   <li>rows of fewer than 16 cells, and formulas that span more than 2<sup>20</sup> cells along a row;
+ *   <li>fields in a segment from {@code FileChannel.map}, in a read-only view of an array, or in an array of another
+ *       type;
+ *   <li>any new combination of row length and kind of memory, once the stencil has generated loops for 64.
+ * </ul>
+ *
+ * <p>Several threads may apply a stencil at the same time. They share its {@link Parameter}s and {@link Total}s, so a
+ * thread that needs its own builds its own stencil.
  */
 public final class Stencil {
     private final Formula formula;
     private final VectorKernels kernels;
-    /** Kept between calls. Taking it is cheaper than taking a lock. */
+    /** A sweep that is kept between calls. Taking it atomically is cheaper than taking a lock. */
     private final AtomicReference<@Nullable Sweep> idle = new AtomicReference<>();
-    /** The others, if threads have made calls at the same time. Guarded by itself. */
+    /** More sweeps, if threads have made calls at the same time. Guarded by itself. */
     private final Deque<Sweep> spares = new ArrayDeque<>();
 
     private Stencil(Formula formula) {
@@ -50,18 +61,19 @@ public final class Stencil {
     }
 
     /**
-     * Computes the formula at every one of the cells. Once it is warm it allocates nothing; for more than four fields,
-     * pass an array that you keep.
+     * Computes the formula at each of the given cells. Once the stencil has warmed up, a call allocates nothing; for
+     * more than four fields, pass an array that you keep.
      *
      * @param cells a box in the fields' own coordinates, which may be empty
-     * @param fields an array for each {@link Builder#field()}, in that order. They have one shape, and are all {@code
-     *     double} or all {@code float}. An array may stand for several fields if it is set through one of them at most,
-     *     and is then read only at the cell itself
+     * @param fields an array for each {@link Builder#field()}, in that order. They have one shape, and are all
+     *     {@code double} or all {@code float}. The same array may be passed for several fields. At most one of those
+     *     may be an output, and if one is, the others may be read only at the cell itself
      * @throws RmaException before anything is written: of class {@code ARG} for the wrong number of fields or of
-     *     dimensions, or a field of another shape; {@code TYPE}; {@code RMA_RANGE} if a cell or a neighbour that it
-     *     reads lies outside the fields; {@code BUFFER} if a field's memory is closed, another thread's, read-only
-     *     though it is set, or overlaps in any other way than that above. Also {@code BUFFER}, with some cells written,
-     *     if another thread closes the memory during the call. Two mappings of the same bytes cannot be told to overlap
+     *     dimensions, or a field of another shape; {@code TYPE} for a field of another type; {@code RMA_RANGE} if a
+     *     cell or a neighbour that it reads lies outside the fields; {@code BUFFER} if a field's memory is closed or
+     *     confined to another thread, or if an output is read-only or overlaps another field in any other way than that
+     *     above. Also {@code BUFFER}, with some cells written, if another thread closes the memory during the call. An
+     *     overlap between two mappings of the same bytes, such as two windows on one block, is not detected
      */
     public void apply(Shape cells, ShapedArray... fields) {
         Sweep sweep = borrow(fields.length);
@@ -69,14 +81,14 @@ public final class Stencil {
         run(sweep, cells);
     }
 
-    /** As {@link #apply(Shape, ShapedArray...)}, without the array. */
+    /** As {@link #apply(Shape, ShapedArray...)}, without allocating a varargs array. */
     public void apply(Shape cells, ShapedArray first) {
         Sweep sweep = borrow(1);
         sweep.fields()[0] = first;
         run(sweep, cells);
     }
 
-    /** As {@link #apply(Shape, ShapedArray...)}, without the array. */
+    /** As {@link #apply(Shape, ShapedArray...)}, without allocating a varargs array. */
     public void apply(Shape cells, ShapedArray first, ShapedArray second) {
         Sweep sweep = borrow(2);
         sweep.fields()[0] = first;
@@ -84,7 +96,7 @@ public final class Stencil {
         run(sweep, cells);
     }
 
-    /** As {@link #apply(Shape, ShapedArray...)}, without the array. */
+    /** As {@link #apply(Shape, ShapedArray...)}, without allocating a varargs array. */
     public void apply(Shape cells, ShapedArray first, ShapedArray second, ShapedArray third) {
         Sweep sweep = borrow(3);
         sweep.fields()[0] = first;
@@ -93,7 +105,7 @@ public final class Stencil {
         run(sweep, cells);
     }
 
-    /** As {@link #apply(Shape, ShapedArray...)}, without the array. */
+    /** As {@link #apply(Shape, ShapedArray...)}, without allocating a varargs array. */
     public void apply(Shape cells, ShapedArray first, ShapedArray second, ShapedArray third, ShapedArray fourth) {
         Sweep sweep = borrow(4);
         sweep.fields()[0] = first;
@@ -133,7 +145,7 @@ public final class Stencil {
         return kernels;
     }
 
-    /** Collects the fields of a formula, and what is computed from them. It is for one thread. */
+    /** Collects the fields of a formula, and what is computed from them. It is not thread-safe. */
     public static final class Builder {
         private final List<Expr> results = new ArrayList<>();
         private final List<Parameter> parameters = new ArrayList<>();
@@ -155,8 +167,8 @@ public final class Stencil {
         }
 
         /**
-         * Has the stencil store a value at each cell of a field. The formula may read that field only at the cell
-         * itself.
+         * Makes a field an output: the stencil stores the value at each of its cells. The formula may read that field
+         * only at the cell itself.
          *
          * @throws RmaException of class {@code ARG} if the field is set already, or is another builder's
          */
@@ -171,12 +183,15 @@ public final class Stencil {
             return this;
         }
 
-        /** Has the stencil add up a value: in a {@code double} that starts at 0, cell by cell in row-major order. */
+        /**
+         * Makes the stencil sum a value over all cells. It adds in a {@code double} that starts at 0, cell by cell in
+         * row-major order.
+         */
         public Total sum(Expr value) {
             return total(value, Operation.SUM, 0);
         }
 
-        /** Has the stencil find the greatest of a value, as {@code Math.max} does from negative infinity. */
+        /** Makes the stencil find the maximum of a value, with {@code Math.max} and starting from negative infinity. */
         public Total max(Expr value) {
             return total(value, Operation.MAXIMUM, Double.NEGATIVE_INFINITY);
         }
@@ -190,9 +205,10 @@ public final class Stencil {
         /**
          * Returns the stencil.
          *
-         * @throws RmaException of class {@code ARG} if there is no field or no result, offsets differ in number or
-         *     are too few for a coordinate, a field that is set is read at another cell, or a field or parameter is
-         *     another builder's; {@code SIZE} past 4,096 distinct operations, operands and results
+         * @throws RmaException of class {@code ARG} if there is no field or no result, the calls of {@link Field#at}
+         *     differ in their number of offsets or have too few for a coordinate that is used, an output is read at
+         *     another cell, or a field or parameter is another builder's; {@code SIZE} if there are more than 4,096
+         *     distinct operations, operands and results
          */
         public Stencil build() {
             return new Stencil(new Formula(this, fields, results, parameters, totals));

@@ -5,7 +5,7 @@ import dev.oriel.array.ShapedArray;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** One call of a stencil at a time, with all the memory that it needs. */
+/** The working memory for calls of a stencil. It serves one call at a time. */
 final class Sweep {
     private final Formula formula;
     private final VectorKernels kernels;

@@ -7,7 +7,7 @@ final class VectorApi {
 
     private VectorApi() {}
 
-    /** Returns the name of the species to use: the widest that the CPU has, up to the least block. */
+    /** Returns the name of the species to use: the widest that the CPU has, but no longer than the shortest block. */
     static String species(boolean floats) {
         return preferredLanes(floats) > VectorKernels.LEAST_BLOCK ? "SPECIES_128" : "SPECIES_PREFERRED";
     }

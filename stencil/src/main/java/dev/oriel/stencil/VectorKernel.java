@@ -16,17 +16,17 @@ import org.jspecify.annotations.Nullable;
  * as only compiled code can be, the kernel is ready. Without C2 it never is.
  */
 final class VectorKernel {
-    /** Loading the Vector API costs more than a program gains that computes for less than this. */
+    /** A program that computes for less than this would lose more by loading the Vector API than it gains. */
     private static final long HEAD_START_NANOS = 20_000_000;
 
-    /** The JVM asks C2 for a stage after some thousand calls. Most can be dry, and take a fraction of the time. */
+    /** C2 compiles a stage after some thousand calls. Most can be dry runs, which compute nothing and are quick. */
     private static final int DRY_RUNS = 255;
 
-    /** About the rounds that it takes. Until then, training takes as much time as the calls do. */
+    /** About how many rounds compilation needs. Until then, training takes as much time as the calls do. */
     private static final int URGENT_ROUNDS = 32;
     /** After that it mostly waits for the compiler, and takes this fraction. */
     private static final int PATIENT_DIVISOR = 8;
-    /** If the compiler has not come by now, it probably never will. */
+    /** If C2 has not compiled the stages by now, it probably never will. */
     private static final int HOPELESS_ROUNDS = 2000;
 
     private static final int HOPELESS_DIVISOR = 256;
@@ -50,7 +50,7 @@ final class VectorKernel {
     private long rounds;
     private Stage.@Nullable Frame scratch;
 
-    /** The generated stages, and the coordinates and totals whose temporary rows their caller serves. */
+    /** The generated stages, and the coordinates and totals whose temporary rows the caller has to fill or read. */
     @SuppressWarnings("ArrayRecordComponent") // never compared
     record Code(StagePlan plan, Stage[] stages, int[] coordinates, int[] totals, long operationsPerBlock) {
         void run(Stage.Frame frame) {

@@ -10,7 +10,7 @@ final class VectorKernels {
     static final int LEAST_BLOCK = 16;
     /** Training runs two blocks at a time, and their temporaries have to fit. */
     private static final int MOST_BLOCK = Stage.TEMPORARY_CELLS / 2;
-    /** What beginning a block costs, and what a cell of the plain loops does, in cells of a vector loop. */
+    /** The cost of starting a block, and of one cell in the plain loops. The unit is one cell of a vector loop. */
     private static final int BLOCK_COST = 12;
 
     private static final int PLAIN_COST = 16;
@@ -67,7 +67,10 @@ final class VectorKernels {
         return suits;
     }
 
-    /** A row's last block overlaps the one before, unless cells must not be computed twice: then a rest is left. */
+    /**
+     * Chooses a block length. A row's last block overlaps the previous one. If cells must not be computed twice, the
+     * plain loops do the remainder instead.
+     */
     private static int blockCells(long columns, boolean inPlace) {
         int best = LEAST_BLOCK;
         long least = Long.MAX_VALUE;

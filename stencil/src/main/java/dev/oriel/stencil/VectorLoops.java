@@ -9,7 +9,7 @@ import java.util.Arrays;
 
 /** Applies a {@link VectorKernel} to the cells of a call, in pieces whose temporaries stay in the nearest cache. */
 final class VectorLoops {
-    /** A piece without temporaries ends all the same, since a collection may be waiting for this thread. */
+    /** Limits a piece even if it has no temporaries, since a garbage collection may be waiting for this thread. */
     private static final int MOST_CELLS = 1 << 16;
 
     private final Formula formula;

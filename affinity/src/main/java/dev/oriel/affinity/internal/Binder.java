@@ -10,7 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The launcher's way into this module. */
 public final class Binder implements RankBinder {
-    /** Pinned ranks talk fastest through a shared cache; whole JVMs would rather have every node's cores and memory. */
+    /**
+     * By default, pinned ranks share a cache, to communicate faster. Ranks that are bound to a node are spread out, to
+     * use the cores and memory of all nodes.
+     */
     @Override
     public Seating seat(BindTo unit, @Nullable String plan, int size) {
         Planner planner = new Planner(Topology.current());

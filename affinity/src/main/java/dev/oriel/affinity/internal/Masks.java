@@ -13,8 +13,9 @@ import net.openhft.affinity.impl.LinuxHelper;
 /**
  * Reads affinity masks from {@code /proc}, and sets them.
  *
- * <p>A program's threads are pinned through OpenHFT affinity's Linux layer. Its {@code Affinity} front starts SLF4J,
- * which complains on the terminal when it has no provider, and does nothing at all if JNA fails to load.
+ * <p>A program's threads are pinned through OpenHFT affinity's Linux layer. Its {@code Affinity} facade is avoided:
+ * that starts SLF4J, which complains on the terminal when it has no provider, and does nothing at all if JNA fails to
+ * load.
  */
 public final class Masks {
     private static final String FIELD = "Cpus_allowed_list:";

@@ -37,7 +37,7 @@ public final class Planner {
         return choose(plan, count, topology.cpus());
     }
 
-    /** Gives each rank's main thread a CPU, and the rest of its process room beside it. */
+    /** Gives each rank's main thread a CPU, and its other threads the CPUs of the same node. */
     Seating onCores(String plan, int size) {
         List<Cpu> chosen = choose(plan, size);
         List<Seat> seats = new ArrayList<>();
@@ -132,7 +132,7 @@ public final class Planner {
         return CpuList.format(CpuList.of(cpus));
     }
 
-    /** Whoever lists two threads of one core means it, so that counts only in an automatic plan. */
+    /** Sharing a core is reported only for an automatic plan: a user who lists two threads of one core means it. */
     private static @Nullable String sharing(List<Cpu> chosen, boolean automatic) {
         String cpus = sharing(chosen.stream().map(Cpu::id).toList(), "CPU");
         return cpus != null || !automatic

@@ -18,8 +18,24 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
- * Reads a graph's edges, one to a line, as editors, spreadsheets and graph tools save them. Vertices are whole numbers.
- * Where a line could mean two things it stops and names the line, since a graph with one wrong edge still looks sound.
+ * Reads a graph's edges, one per line, as editors, spreadsheets and graph tools save them. Vertices are whole numbers
+ * of up to 64 bits, and need not be consecutive. The reader accepts:
+ *
+ * <ul>
+ *   <li>spaces, tabs, commas, semicolons or {@code |} as the separator, the same in the whole file, and quoted fields;
+ *   <li>UTF-8, or UTF-16 with a byte-order mark, with LF, CRLF or CR line ends;
+ *   <li>empty lines, and comment lines that start with {@code #}, {@code %} or {@code //}; NetworkX's attributes in
+ *       braces and Matrix Market's size line are skipped too;
+ *   <li>titles and headers before the first edge, each of which is reported;
+ *   <li>two columns; or three without a header, where the third is a weight and is ignored; or any number in any order,
+ *       if the header names {@code source} and {@code target} (or {@code from} and {@code to}, or {@code src} and
+ *       {@code dst}).
+ * </ul>
+ *
+ * <p>Anything else is refused with the line's number, since a graph with one wrong edge still looks plausible. That
+ * includes {@code 1,200} or {@code 1.200} as a vertex, a spreadsheet's {@code #N/A}, a row with an extra column, a
+ * compressed file, and a bipartite graph from KONECT, whose two sides share their numbers. A first line that holds the
+ * numbers of vertices and edges looks like an edge, so it has to be made a comment.
  */
 final class EdgeList {
     // A spreadsheet's #N/A or #REF! is a missing vertex, not a comment.

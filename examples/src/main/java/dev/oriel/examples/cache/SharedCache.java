@@ -9,7 +9,8 @@ import java.util.function.LongFunction;
 
 /**
  * A cache of texts for all the threads of all ranks. A {@link SharedMap} would keep every key, so the cache bounds it:
- * a key belongs to one bucket of four places, and the map goes from a place to the key and text that it holds.
+ * a key belongs to one bucket of four places, and the map goes from a place to the key and text that it holds. When all
+ * four places are taken, a random one is evicted. The cache needs no lock, and no code to handle a death.
  */
 final class SharedCache implements AutoCloseable {
     static final int WAYS = 4;

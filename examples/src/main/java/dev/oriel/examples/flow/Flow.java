@@ -23,7 +23,7 @@ final class Flow {
     private final Shape tile;
     private final Stencil step = streamAndCollide();
     private final ShapedArray[][] fluid = new ShapedArray[2][];
-    /** For each turn: the fluid to read, the fluid to write, and the obstacle. */
+    /** For even and for odd steps: the fluid to read, the fluid to write, and the obstacle. */
     private final ShapedArray[][] arguments = new ShapedArray[2][];
 
     private int turn;

@@ -16,7 +16,11 @@ import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.MessageHandler;
 
-/** Rank 0 keeps a book of bids, and the other ranks trade. The last of them crashes, and its bids are cancelled. */
+/**
+ * Rank 0 keeps a book of bids, and the other ranks trade. Each trader has one session, and a sale fills the oldest bid,
+ * whose owner is told. The last trader halts without closing anything. The gateway gets an event at the end of each
+ * session, and cancels that trader's bids.
+ */
 public final class OrderGateway implements Example, SessionHandler {
     // The types of message. Each holds an order's number, which only its trader knows the meaning of.
     private static final int BUY = 1;
@@ -81,7 +85,7 @@ public final class OrderGateway implements Example, SessionHandler {
         reply(session, ACCEPTED, order);
     }
 
-    /** A trader that is a whole ring behind is cut off, so that it holds up nobody. */
+    /** Disconnects a trader whose ring buffer is full, so that it cannot hold up the others. */
     private static void reply(Session session, int type, long order) {
         MutableDirectBuffer message = session.sender().tryClaim(type, Long.BYTES);
         if (message != null) {

@@ -9,8 +9,11 @@ import dev.oriel.Window;
  * help. It is lock-free: a rank that stalls or dies holds nobody up.
  *
  * <p>The slots of all ranks form one ring, probed linearly. A slot is two words, key and counter. A compare-and-swap
- * claims it for a key, for good, so a probe can stop at the first free slot. Every access is an atomic, which needs no
- * epoch and cannot race.
+ * claims it for a key permanently, so a probe can stop at the first free slot. Every access is an atomic, which needs
+ * no epoch and cannot race.
+ *
+ * <p>The table neither grows nor deletes, and the key 0 is reserved. It shows how such a table is written with MPI's
+ * calls; for real work, use {@code SharedMap}.
  */
 final class DistributedHashTable implements AutoCloseable {
     private static final long FREE = 0;

@@ -11,7 +11,9 @@ import java.util.List;
 
 /**
  * Heat diffusion across hosts. Each host has a {@link Slab} of the plate. Its ranks exchange halos with Oriel, and its
- * leader, rank 0, exchanges the slab's outer rows with the other leaders by MPI.
+ * leader, rank 0, exchanges the slab's outer rows with the other leaders by MPI. MPI reads and writes those rows in the
+ * shared window, so the program copies nothing. At the end, each leader compares its slab bit for bit with a
+ * one-process run.
  */
 public final class Hybrid implements Example {
     private static final String RANKS_PROPERTY = "hybrid.ranks";

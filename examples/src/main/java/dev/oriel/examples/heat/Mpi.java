@@ -14,7 +14,10 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 
-/** A communicator of Open MPI, with the few calls that the example needs. Open MPI's handles are addresses. */
+/**
+ * A communicator of Open MPI, with the few calls that the example needs. It loads {@code libmpi.so.40} and relies on
+ * Open MPI's handles being addresses, so it does not work with MPICH.
+ */
 @SuppressWarnings("restricted")
 final class Mpi {
     static final int PROC_NULL = -2;

@@ -83,7 +83,7 @@ record Plate(int rows, int columns, int steps) {
         return ShapedArray.of(MemorySegment.ofArray(cells[steps % 2]), JAVA_DOUBLE, shape);
     }
 
-    /** Throws unless a tile has the very bits that {@link #solveAlone} gave. */
+    /** Throws unless a tile has exactly the bits that {@link #solveAlone} gave. */
     static void check(ShapedArray field, Shape tile, ShapedArray expected) {
         for (long i = tile.lower(0); i <= tile.upper(0); i++) {
             for (long j = tile.lower(1); j <= tile.upper(1); j++) {

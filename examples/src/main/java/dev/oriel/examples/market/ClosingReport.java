@@ -4,7 +4,7 @@ import dev.oriel.examples.market.Status.Word;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** What the services have counted, in all their lives, once the feed is closed. */
+/** What the services have counted, across all their restarts, once the feed is closed. */
 final class ClosingReport {
     private static final int BAR_WIDTH = 40;
 

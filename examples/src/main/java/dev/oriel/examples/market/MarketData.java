@@ -17,6 +17,10 @@ import java.util.concurrent.TimeUnit;
  *
  * <p>These are services: each enters the job and its windows by name, whenever it starts, and no call is collective.
  * Rank 0 is the publisher, the next are the readers, and the last is the launcher's own JVM, which runs the drill.
+ *
+ * <p>The drill kills a reader with SIGKILL and restarts it. Then it has the publisher stop halfway through a quote,
+ * kills it, lets every reader read the whole book, and restarts it too. Readers sleep in {@code awaitSignal}, which
+ * also tells them of the publisher's death, and verify a checksum on every quote.
  */
 public final class MarketData implements Example {
     private static final int VICTIM = 1;

@@ -4,7 +4,10 @@ import dev.oriel.examples.market.Status.Word;
 import java.util.SplittableRandom;
 import java.util.concurrent.locks.LockSupport;
 
-/** Quotes the instruments in turn, and announces each quote on the feed. After a restart it goes on from the feed. */
+/**
+ * Quotes the instruments in turn, and announces each quote on the feed. After a restart it continues where the feed
+ * stopped.
+ */
 final class Publisher {
     static final int RANK = 0;
 

@@ -19,7 +19,7 @@ final class Status implements AutoCloseable {
     private static final int HISTOGRAM = WORDS.length * WORD_STRIDE;
 
     enum Word {
-        /** How many processes have been this service. */
+        /** How often this service has been started. */
         STARTS,
         /** Of the publisher: how many quotes it has announced, or {@link Publisher#CLOSED}. */
         FEED,

@@ -9,8 +9,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Asks the kernel how much memory this process is to blame for. A page that n processes have touched counts 1/n in
- * each, so the sum over the ranks is what the job really costs. The resident size would count it n times.
+ * Asks the kernel for this process's proportional set size (PSS), in {@code /proc/self/smaps}. A page that n processes
+ * have touched counts 1/n in each, so the sum over the ranks is what the job really costs. The resident size would
+ * count it n times.
  */
 final class ProportionalSetSize {
     private static final Pattern MAPPING = Pattern.compile("(\\p{XDigit}+)-(\\p{XDigit}+) .*");
