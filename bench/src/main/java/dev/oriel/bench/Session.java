@@ -193,6 +193,7 @@ final class Session implements AutoCloseable {
                 List.of(
                         "-Dchronicle.analytics.disable=true",
                         "-Dchronicle.announcer.disable=true",
+                        "-Dslf4j.internal.verbosity=ERROR",
                         "--add-opens=java.base/java.lang=ALL-UNNAMED",
                         "--add-opens=java.base/java.lang.reflect=ALL-UNNAMED",
                         "--add-opens=java.base/java.io=ALL-UNNAMED",
