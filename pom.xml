@@ -5,7 +5,7 @@
 
   <groupId>dev.oriel</groupId>
   <artifactId>oriel-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Oriel</name>
   <description>MPI's one-sided communication for JVM processes on one Linux host</description>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.oriel</groupId>
     <artifactId>oriel-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>oriel-shm-core</artifactId>
   <name>Oriel core</name>
