@@ -74,10 +74,14 @@ public final class Window implements AutoCloseable {
     private final Signalling signalling;
     private final ActiveTarget active;
     private final PassiveTarget passive;
+    /** By target, made on first use. A race is harmless: a handle is immutable, and any of them will do. */
+    private final @Nullable LockHandle[] lockHandles;
+
     private volatile WindowOptions options;
     private volatile ErrorHandler errorHandler;
 
     private Window(Communicator communicator, WindowEngine engine, WindowOptions wanted) {
+        lockHandles = new LockHandle[communicator.size() + 1];
         this.communicator = communicator;
         this.engine = engine;
         lifetime = engine.lifetime();
@@ -1244,6 +1248,24 @@ public final class Window implements AutoCloseable {
      */
     public boolean tryLock(int target, LockType type, Duration timeout) {
         return lock(target, type, Deadline.nanos(timeout));
+    }
+
+    /** As {@link #lock(int, LockType)}, and returns a handle that unlocks at the end of a try-with-resources. */
+    public LockHandle locked(int target, LockType type) {
+        lock(target, type);
+        int index = target == PROC_NULL ? lockHandles.length - 1 : target;
+        LockHandle handle = lockHandles[index];
+        if (handle == null) {
+            handle = new LockHandle(this, target);
+            lockHandles[index] = handle;
+        }
+        return handle;
+    }
+
+    void unlockIfHeld(int target) {
+        if (target != PROC_NULL && !lifetime.isClosed() && passive.holds(target)) {
+            unlock(target);
+        }
     }
 
     /** Completes the operations on the target, and releases its lock. */

@@ -50,14 +50,14 @@ public final class Snapshot {
     }
 
     /** The value of a {@link Counter}. */
-    public record Count(String name, int rank, long value) {}
+    public record CounterValue(String name, int rank, long value) {}
 
     private final List<Rank> ranks;
     private final List<String> channels = new ArrayList<>();
     private final List<String> servers = new ArrayList<>();
     private final List<Backlog> backlogs = new ArrayList<>();
     private final Map<String, Long> mapSizes = new TreeMap<>();
-    private final List<Count> counters = new ArrayList<>();
+    private final List<CounterValue> counters = new ArrayList<>();
 
     private Snapshot(JobSnapshot job) {
         ranks = job.ranks().stream().map(Snapshot::rankOf).toList();
@@ -128,7 +128,7 @@ public final class Snapshot {
             if (name == null) {
                 return;
             }
-            counters.add(new Count(name, rank, bytes.getLong(CounterLayout.VALUE_OFFSET)));
+            counters.add(new CounterValue(name, rank, bytes.getLong(CounterLayout.VALUE_OFFSET)));
         }
     }
 
@@ -174,7 +174,7 @@ public final class Snapshot {
     }
 
     /** Returns the counters of all ranks. */
-    public List<Count> counters() {
+    public List<CounterValue> counters() {
         return List.copyOf(counters);
     }
 }

@@ -120,7 +120,7 @@ class ReadersTest {
                                 .sharedQuery(0)
                                 .get(JAVA_LONG, 0))
                         .isEqualTo(42);
-                assertThat(Snapshot.of("bank").counters()).containsExactly(new Snapshot.Count("starts", 0, 1));
+                assertThat(Snapshot.of("bank").counters()).containsExactly(new Snapshot.CounterValue("starts", 0, 1));
                 assertThat(Snapshot.of("bank").ranks().getFirst().status().state())
                         .isEqualTo(RankStatus.State.ALIVE);
                 assertRefused(ErrorClass.IO, "owner uid " + OWNER, () -> Communicator.open("bank", 1, 2));

@@ -11,7 +11,7 @@ import dev.oriel.JobOptions;
 import dev.oriel.RankStatus;
 import dev.oriel.Window;
 import dev.oriel.ipc.Snapshot.Backlog;
-import dev.oriel.ipc.Snapshot.Count;
+import dev.oriel.ipc.Snapshot.CounterValue;
 import dev.oriel.junit.Peer;
 import dev.oriel.testing.Suite;
 import java.io.IOException;
@@ -118,7 +118,7 @@ class SnapshotTest {
             }
         }
         assertThat(Snapshot.of(job).counters())
-                .containsExactly(new Count("fills/s \"é\"", 0, -5), new Count("fills/s \"é\"", 3, 42));
+                .containsExactly(new CounterValue("fills/s \"é\"", 0, -5), new CounterValue("fills/s \"é\"", 3, 42));
     }
 
     @Test

@@ -16,7 +16,7 @@ public record Inspection(
         List<String> servers,
         List<Snapshot.Backlog> backlogs,
         Map<String, Long> mapSizes,
-        List<Snapshot.Count> counters) {
+        List<Snapshot.CounterValue> counters) {
 
     /** Reads a job. If it cannot, the snapshot says why. */
     public static Inspection of(JobFolder folder) {

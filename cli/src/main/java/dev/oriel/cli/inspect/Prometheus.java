@@ -2,7 +2,7 @@ package dev.oriel.cli.inspect;
 
 import dev.oriel.internal.inspect.JobSnapshot;
 import dev.oriel.ipc.Snapshot.Backlog;
-import dev.oriel.ipc.Snapshot.Count;
+import dev.oriel.ipc.Snapshot.CounterValue;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -50,7 +50,7 @@ public final class Prometheus {
                 "untyped",
                 inspection.counters(),
                 count -> label("name", count.name()) + label("rank", count.rank()),
-                Count::value);
+                CounterValue::value);
         return out.text.toString();
     }
 

@@ -2,7 +2,7 @@ package dev.oriel.cli.inspect;
 
 import dev.oriel.internal.inspect.Table;
 import dev.oriel.ipc.Snapshot.Backlog;
-import dev.oriel.ipc.Snapshot.Count;
+import dev.oriel.ipc.Snapshot.CounterValue;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -26,7 +26,7 @@ public final class Traffic {
         Table maps = new Table("MAP", "ENTRIES");
         inspection.mapSizes().forEach((name, size) -> maps.add(name, withRate(size, name)));
         Table counters = new Table("COUNTER", "RANK", "VALUE");
-        for (Count count : inspection.counters()) {
+        for (CounterValue count : inspection.counters()) {
             counters.add(count.name(), count.rank(), withRate(count.value(), count.name(), count.rank()));
         }
         return rings(inspection.backlogs(), mostRings) + maps.asSection() + counters.asSection();

@@ -107,6 +107,13 @@ public final class PassiveTarget {
         }
     }
 
+    /** Returns whether this process holds the target's lock by itself, and not as a part of {@code lockAll}. */
+    public boolean holds(int target) {
+        int access = parts[target].access;
+        return (access == Part.SHARED || access == Part.EXCLUSIVE || access == Part.RECOVERING)
+                && !epochs.isLockedAll();
+    }
+
     public void unlock(int target) {
         Part part = held(target, "unlock");
         if (copy != null && target == rank) {
