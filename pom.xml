@@ -353,6 +353,7 @@
               <legacyMode>true</legacyMode>
               <additionalOptions>
                 <option>--module-path '${compile.path}'</option>
+                <option>--no-fonts</option>
               </additionalOptions>
               <doclint>all,-missing</doclint>
               <quiet>true</quiet>

@@ -24,7 +24,34 @@
         <include>python/oriel.py</include>
         <include>python/pyproject.toml</include>
         <include>libexec/TypicalRank.java</include>
+        <include>examples/src/main/java/**</include>
+        <include>bench/src/main/resources/**/*.c</include>
       </includes>
+    </fileSet>
+    <!-- A quick build makes no Javadoc, and a folder that is missing is skipped. -->
+    <fileSet>
+      <directory>${project.basedir}/../shm-core/target/reports/apidocs</directory>
+      <outputDirectory>docs/api/shm-core</outputDirectory>
+    </fileSet>
+    <fileSet>
+      <directory>${project.basedir}/../stencil/target/reports/apidocs</directory>
+      <outputDirectory>docs/api/stencil</outputDirectory>
+    </fileSet>
+    <fileSet>
+      <directory>${project.basedir}/../affinity/target/reports/apidocs</directory>
+      <outputDirectory>docs/api/affinity</outputDirectory>
+    </fileSet>
+    <fileSet>
+      <directory>${project.basedir}/../ipc/target/reports/apidocs</directory>
+      <outputDirectory>docs/api/ipc</outputDirectory>
+    </fileSet>
+    <fileSet>
+      <directory>${project.basedir}/../junit/target/reports/apidocs</directory>
+      <outputDirectory>docs/api/junit</outputDirectory>
+    </fileSet>
+    <fileSet>
+      <directory>${project.basedir}/../jmh/target/reports/apidocs</directory>
+      <outputDirectory>docs/api/jmh</outputDirectory>
     </fileSet>
     <fileSet>
       <directory>${project.basedir}/../bench/target/peers</directory>

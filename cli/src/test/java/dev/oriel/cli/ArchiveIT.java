@@ -116,6 +116,19 @@ class ArchiveIT {
     }
 
     @Test
+    void holdsTheJavadocAndAllThatTheManualLinksTo() throws Exception {
+        Path home = directory.resolve("my tools");
+        for (Path page : DocsTest.pagesIn(home)) {
+            DocsTest.assertLinksLeadSomewhere(page);
+        }
+        if (!Boolean.getBoolean("quick")) {
+            for (String module : List.of("shm-core", "stencil", "affinity", "ipc", "junit", "jmh")) {
+                assertThat(home.resolve("docs/api/" + module + "/index.html")).isNotEmptyFile();
+            }
+        }
+    }
+
+    @Test
     void knowsItsVersion() throws Exception {
         assertThat(oriel(Map.of(), "--version").out()).containsPattern("^oriel \\d+\\.\\d+\\.\\d+");
     }

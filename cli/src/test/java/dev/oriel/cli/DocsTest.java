@@ -38,8 +38,12 @@ class DocsTest {
     }
 
     static List<Path> pages() throws IOException {
-        try (Stream<Path> docs = Files.list(Path.of("../docs"))) {
-            return Stream.concat(Stream.of(Path.of("../README.md")), docs.sorted())
+        return pagesIn(Path.of(".."));
+    }
+
+    static List<Path> pagesIn(Path home) throws IOException {
+        try (Stream<Path> docs = Files.walk(home.resolve("docs"), 2)) {
+            return Stream.concat(Stream.of(home.resolve("README.md")), docs.sorted())
                     .filter(page -> page.toString().endsWith(".md"))
                     .toList();
         }
@@ -89,6 +93,10 @@ class DocsTest {
     @ParameterizedTest
     @MethodSource("pages")
     void everyLinkLeadsSomewhere(Path page) throws IOException {
+        assertLinksLeadSomewhere(page);
+    }
+
+    static void assertLinksLeadSomewhere(Path page) throws IOException {
         for (MatchResult link : LINK.matcher(Files.readString(page)).results().toList()) {
             Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
             assertThat(target).exists();
