@@ -84,7 +84,7 @@ public final class ChronicleTracer implements Tracer {
     private static void silence() {
         System.setProperty("chronicle.analytics.disable", "true");
         System.getProperties().putIfAbsent("chronicle.announcer.disable", "true");
-        System.getProperties().putIfAbsent("chronicle.disk.monitor.disable", "true"); // the log looks for itself
+        System.getProperties().putIfAbsent("chronicle.disk.monitor.disable", "true"); // QueueLog checks the space
         System.getProperties().putIfAbsent("slf4j.internal.verbosity", "ERROR"); // having no logger is fine
     }
 

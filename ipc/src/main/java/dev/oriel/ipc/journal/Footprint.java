@@ -33,7 +33,7 @@ record Footprint(long start, long length, long stride, long repeats) implements 
             return other.firstOverlap(this);
         }
         long first = firstBlockPast(other.start);
-        // At equal strides, each block after the second lies as that one does among the other's.
+        // With equal strides the pattern repeats, so if the first two candidates do not overlap, no later one does.
         long limit = stride == other.stride ? Math.min(repeats, first + 2) : repeats;
         for (long i = first; i < limit; i++) {
             long own = start + i * stride;

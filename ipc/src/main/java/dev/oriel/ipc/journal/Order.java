@@ -159,7 +159,7 @@ final class Order {
 
     private void lock(Actor actor, Lock lock, boolean exclusive) {
         Map.copyOf(lock.holders).forEach((holder, hold) -> {
-            // It has died, closed the window or downgraded, or this could not have been granted.
+            // The lock was granted, so a conflicting holder must have died, closed the window or downgraded.
             if (holder.index != actor.index && (exclusive || hold.exclusive())) {
                 lock.byWriters.join(holder.clock);
                 lock.byAll.join(holder.clock);

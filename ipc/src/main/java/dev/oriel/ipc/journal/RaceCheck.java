@@ -95,7 +95,8 @@ final class RaceCheck implements Analysis {
             }
             default -> {}
         }
-        // An atomic that reads is judged with what it may have heard, and a signalled put before it is completed.
+        // Apply an event's ordering first, since an atomic read may be ordered by the value that it reads. A signalled
+        // put is the exception: its signal completes it, so it has to be judged before that.
         if (event.kind() == TraceEvent.SIGNALLED_PUT) {
             judge(actor, event, window);
             order.follow(actor, event, window);

@@ -201,7 +201,8 @@ final class Shard {
                 }
             }
         }
-        raiseVersion(bucket); // changes through the added bucket will reuse records that readers here may have found
+        // Readers of this bucket must retry: writers to the new bucket may reuse a record that they have found.
+        raiseVersion(bucket);
         freeEmptyOverflows(bucket);
     }
 

@@ -36,7 +36,7 @@ final class WriterLocks {
      */
     boolean lock(long lock, boolean nested) {
         long address = memory.address(lock);
-        if (Memory.compareAndSetLong(address, 0, holder)) { // acquires unlock
+        if (Memory.compareAndSetLong(address, 0, holder)) { // acquires the store in unlock()
             return false;
         }
         return (nested && Thread.currentThread().isVirtual() ? awaitOnCarrier(address) : await(address, nested)) != 0;

@@ -46,7 +46,7 @@ public final class Derivation {
             if (child != null) {
                 child.lifetime().close();
             }
-            if (child == null || !parent.hasDroppedOut()) { // or else the last to close it does
+            if (child == null || !parent.hasDroppedOut()) { // otherwise the last rank to close it deletes it
                 SharedFile.delete(path(members, id));
             }
             throw e;

@@ -230,7 +230,7 @@ public final class Meeting implements BarrierScope, Lifetime.Owner {
             if (suspended || !Thread.currentThread().isInterrupted()) {
                 throw e;
             }
-            pass(false); // too late: the others are going on
+            pass(false); // too late to suspend: the others are going on, so finish the round
         }
     }
 
@@ -292,8 +292,9 @@ public final class Meeting implements BarrierScope, Lifetime.Owner {
         try {
             meet(Call.REFUSED.signature(), length, errorClass, MemorySegment.ofArray(message), 0, length, round);
         } catch (RmaException e) {
-            // This rank's own error says more than its echo, or than a peer's absence. But a missing file may be one
-            // that was removed because of that absence, and an interrupted call has to be repeated.
+            // The round throws a copy of this rank's error, or reports a failed peer. The original is more useful,
+            // with two exceptions: an I/O error may only mean that a file was removed because the peer failed,
+            // and the caller must know of an interrupt, since it has to repeat the call.
             if (e.errorClass() == ErrorClass.INTERRUPTED
                     || (e instanceof RankFailedException && refusal.errorClass() == ErrorClass.IO)) {
                 e.addSuppressed(refusal);
@@ -310,7 +311,7 @@ public final class Meeting implements BarrierScope, Lifetime.Owner {
         try {
             meet(Call.REFUSED.signature(), length, errorClass, ERROR_MESSAGE, 0, length, Round.LATER);
         } catch (RmaException _) {
-            // The error says more than its echo.
+            // The original error is more useful than the round's copy of it.
         }
         return error;
     }
@@ -340,7 +341,7 @@ public final class Meeting implements BarrierScope, Lifetime.Owner {
         for (int rank = 0; rank < members.size(); rank++) {
             long call = call(rank);
             if (Memory.getLong(call) == Call.REFUSED.signature()) {
-                checkOpen(); // blank pages read as a refusal
+                checkOpen(); // after a close the seats read as zeros, which look like a refusal
                 String message = new String(bytes(rank, Memory.getLong(call + COUNT_OFFSET)), UTF_8);
                 throw new RmaException(ErrorClass.values()[(int) value(rank)], "On rank " + rank + ": " + message);
             }

@@ -165,7 +165,7 @@ final class Pipeline {
         long file = offered(peer, BUFFER_FILE);
         long offset = offered(peer, BUFFER_OFFSET);
         long bytes = offered(peer, BUFFER_BYTES);
-        meeting.checkOpen(); // or these may be blank
+        meeting.checkOpen(); // after a close, the values above may have been read as zeros
         exposed[peer] = offset != Shareable.ELSEWHERE;
         if (peer == rank && outbox != null) {
             peers[rank].useOutbox(outbox.lifetime(), outbox.address());

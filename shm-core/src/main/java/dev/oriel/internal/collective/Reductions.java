@@ -107,7 +107,7 @@ public final class Reductions implements Pipeline.Stages {
         } else { // without making a segment
             MemorySegment.copy(array, index, scratch, layout, 0, count);
             foldInOneRound(signature, scratch, bytes);
-            meeting.checkOpen(); // or the result may be made of blank pages
+            meeting.checkOpen(); // after a close, the result may have been computed from zeros
             MemorySegment.copy(scratch, layout, 0, array, index, count);
         }
     }

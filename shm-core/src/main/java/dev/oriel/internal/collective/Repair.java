@@ -222,7 +222,7 @@ public final class Repair {
                 if (isShrink(decision) == shrink) {
                     return decision;
                 }
-                members.beginRepair(); // what this rank had asked for earlier came about just now
+                members.beginRepair(); // that decided an earlier request of the other kind, so ask again
             }
         }
     }

@@ -99,7 +99,8 @@ final class AddressSpace {
                     "this process has " + mappings + " mappings, and the JVM needs the rest of the " + limit
                             + " that vm.max_map_count allows. Close some windows, or raise that limit");
         }
-        // A range can cut another in two, and so cost two. A small excess at the end comes out of the spare ones.
+        // A new range can split an existing mapping, and so add two to the count. Near the limit a batch may be
+        // slightly too large, which SPARE_MAPPINGS absorbs.
         return (int) Math.clamp((allowed - mappings) / 2, LEAST_BATCH / 4, Math.max(LEAST_BATCH, mappings / 4));
     }
 

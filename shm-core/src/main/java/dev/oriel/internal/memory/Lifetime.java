@@ -304,7 +304,7 @@ public final class Lifetime {
     public void close() {
         synchronized (closing) {
             if (deferred || (parent != null && parent.isClosed())) {
-                return; // another thread is at it
+                return; // another thread is doing the close
             }
             try {
                 if (!tryClose()) {
@@ -364,7 +364,7 @@ public final class Lifetime {
             super("oriel-closer");
             this.lifetime = lifetime;
             setDaemon(true);
-            LockSupport.parkNanos(0); // finding a class allocates, so it cannot be left until the heap is full
+            LockSupport.parkNanos(0); // resolves LockSupport now, which would fail later on a full heap
         }
 
         @Override

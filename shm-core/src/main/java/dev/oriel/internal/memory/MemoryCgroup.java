@@ -74,7 +74,7 @@ final class MemoryCgroup {
             long limit = number(level.limit(), "", UNLIMITED);
             if (limit < UNLIMITED) {
                 long left = limit - number(level.usage(), "", 0) - MARGIN_BYTES;
-                if (left < wanted) { // the page cache counts as usage, but gives way
+                if (left < wanted) { // the page cache counts as usage, but the kernel can reclaim it
                     left += number(level.statistics(), level.prefix() + "inactive_file ", 0)
                             + number(level.statistics(), level.prefix() + "active_file ", 0);
                 }

@@ -147,7 +147,7 @@ public final class MemoryPolicy {
             MemorySegment page = arena.allocateFrom(JAVA_LONG, address);
             MemorySegment status = arena.allocate(JAVA_INT);
             long result = Linux.call(Syscall.MOVE_PAGES, 0, 1, page.address(), 0, status.address(), 0);
-            if (result == Errno.EPERM) { // as in Docker. This call enters the page if it is not there
+            if (result == Errno.EPERM) { // Docker denies move_pages. This fallback faults in an absent page
                 check(
                         "get_mempolicy",
                         Linux.call(Syscall.GET_MEMPOLICY, status.address(), 0, 0, address, MPOL_F_NODE_OF_ADDRESS, 0));

@@ -83,7 +83,7 @@ public final class AtomicGate {
         int gate = gateOffset(key);
         long lane = ownLanes + (Thread.currentThread().threadId() & (LANES - 1)) * Memory.LINE_BYTES;
         if (Memory.compareAndSetInt(lane, FREE, gate)) {
-            if (Memory.getLongVolatile(control + gate) == 0) { // acquires open
+            if (Memory.getLongVolatile(control + gate) == 0) { // acquires the release store in open()
                 return lane;
             }
             exit(lane);
@@ -121,7 +121,7 @@ public final class AtomicGate {
         if (lane == 0) {
             return 0;
         }
-        word = Memory.getLongVolatile(control + gate); // acquires open
+        word = Memory.getLongVolatile(control + gate); // acquires the release store in open()
         if (!admitsScalars(word)) {
             exit(lane);
             return 0;

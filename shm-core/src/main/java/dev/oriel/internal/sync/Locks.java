@@ -157,7 +157,8 @@ public final class Locks {
         int most = maxReaders;
         while (true) {
             int old = Memory.getIntVolatile(word);
-            int count = (old & ~COUNT_MASK) == tag ? old & COUNT_MASK : 0; // else an earlier opening's
+            // A count under another tag was left by an earlier opening, and is dropped.
+            int count = (old & ~COUNT_MASK) == tag ? old & COUNT_MASK : 0;
             if (count >= most) {
                 return false;
             } else if (Memory.compareAndSetInt(word, old, tag | (count + 1))) {
@@ -247,7 +248,7 @@ public final class Locks {
             Bell.wake(lock + BELL_OFFSET);
             return true;
         }
-        if (Memory.getLongVolatile(lock) != word) { // it unlocked before it went
+        if (Memory.getLongVolatile(lock) != word) { // the holder unlocked before it died or left
             return true;
         }
         if (kind != WaitKind.RECOVER) {
@@ -268,7 +269,8 @@ public final class Locks {
                 wait.blockedBy(peer);
             }
         }
-        if (hasPadding() && Memory.getInt(LockLayout.readers(lock, size)) != 0) { // a user's stray store
+        // Only a user's stray store can have set the padding word.
+        if (hasPadding() && Memory.getInt(LockLayout.readers(lock, size)) != 0) {
             Memory.putIntRelease(LockLayout.readers(lock, size), 0);
             dropped = true;
         }

@@ -49,7 +49,8 @@ public final class Signals {
                     incarnation = incarnation != 0 ? incarnation : scope.latest(source);
                     fate = collective ? scope.fate(source) : openers.of(source, incarnation);
                 }
-                word = Memory.getLongVolatile(address); // after the fate: it may have signalled and then gone
+                // Read this after the fate, since the source may have signalled just before it died or left.
+                word = Memory.getLongVolatile(address);
                 if (meets(word, comparison, value)) {
                     return word;
                 } else if (!fate.mayCall()) {

@@ -169,7 +169,7 @@ public final class ThreadLocks {
 
     private int writeHolds(long lock) {
         if (!isWriter(lock)) {
-            scope.checkOpen(); // blank pages name no thread
+            scope.checkOpen(); // after a close the lock reads as zeros, so report the close instead
             throw new IllegalMonitorStateException("This thread does not hold the write lock");
         }
         return Memory.getInt(lock + HOLDS_OFFSET);

@@ -102,7 +102,7 @@ public final class Wait implements AutoCloseable {
     public static Wait begin(WaitScope scope, WaitKind kind, long bell) {
         WeakReference<Wait> own = OF_THREAD.get();
         Wait wait = own == null ? null : own.get();
-        if (wait == null || wait.scope != null) { // in use only if a user's idler waits in turn
+        if (wait == null || wait.scope != null) { // in use only if a user's idle strategy itself waits
             wait = new Wait();
             OF_THREAD.set(new WeakReference<>(wait));
             KEPT[(int) Thread.currentThread().threadId() & (KEPT.length - 1)] = wait;
@@ -202,7 +202,7 @@ public final class Wait implements AutoCloseable {
             return review(true);
         }
         scope().checkOpen();
-        return !slept && review(alerted); // after a sleep, the next arming reviews
+        return !slept && review(alerted); // after a sleep, the review comes when the bell is armed again
     }
 
     private void sleep() {
