@@ -47,6 +47,7 @@ public final class BenchmarkJob implements AutoCloseable {
     private boolean closed;
 
     private BenchmarkJob(int size, boolean pinned) {
+        Shipment.checkNotCopying();
         int limit = pinned ? Math.min(MAX_RANKS, Topology.current().cpus().size()) : MAX_RANKS;
         if (size < 1 || size > limit) {
             throw new RmaException(

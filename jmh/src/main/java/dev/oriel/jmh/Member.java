@@ -7,6 +7,7 @@ import dev.oriel.affinity.Topology;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +46,12 @@ final class Member implements AutoCloseable {
         if (Boolean.parseBoolean(args[1])) {
             Pinning.pin(cpuOf(rank, size));
         }
-        member.serve();
+        try {
+            member.serve();
+        } catch (NullPointerException e) {
+            Shipment.explainNulls(System.err);
+            throw e;
+        }
         member.close();
         System.exit(0); // a workload may have left threads behind
     }
@@ -84,7 +90,7 @@ final class Member implements AutoCloseable {
 
     Workload load(Workload.Factory factory) {
         unload();
-        workload = factory.create(comm);
+        workload = Objects.requireNonNull(factory.create(comm), "The factory has returned no workload");
         comm.barrier();
         return workload;
     }

@@ -10,6 +10,7 @@ import java.io.NotSerializableException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.OutputStream;
+import java.io.PrintStream;
 import java.io.Serial;
 import java.io.Serializable;
 import java.lang.invoke.SerializedLambda;
@@ -20,6 +21,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +30,13 @@ import org.jspecify.annotations.Nullable;
  * benchmark in which it is written, and that is not serializable. So each rank gets a copy of the benchmark instead.
  */
 final class Shipment extends ObjectOutputStream {
+    private static final String JOB_IN_CONSTRUCTOR =
+            "The other ranks make a copy of the benchmark, and each copy would start a job of its own. Start the"
+                    + " BenchmarkJob in a set-up method, not in a constructor or a field's initializer";
+    private static final ScopedValue<Boolean> COPYING = ScopedValue.newInstance();
+    /** The fields that this rank's copies lack. Only its main thread uses the set. */
+    private static final Set<String> LEFT_BEHIND = new TreeSet<>();
+
     /** The classes in which the lambdas and inner classes met so far are written. */
     private final Set<String> owners = new HashSet<>();
 
@@ -53,8 +62,22 @@ final class Shipment extends ObjectOutputStream {
     }
 
     static Workload.Factory unpack(byte[] bytes) throws IOException, ClassNotFoundException {
+        LEFT_BEHIND.clear();
         try (ObjectInputStream in = new ObjectInputStream(new ByteArrayInputStream(bytes))) {
             return (Workload.Factory) in.readObject();
+        }
+    }
+
+    static void checkNotCopying() {
+        if (COPYING.isBound()) {
+            throw new RmaException(ErrorClass.ARG, JOB_IN_CONSTRUCTOR);
+        }
+    }
+
+    static void explainNulls(PrintStream out) {
+        if (!LEFT_BEHIND.isEmpty()) {
+            out.println("The benchmark's fields " + LEFT_BEHIND + " are null on this rank, because their values are not"
+                    + " serializable. Create what the workload needs inside the factory");
         }
     }
 
@@ -80,15 +103,18 @@ final class Shipment extends ObjectOutputStream {
 
     /** A field's value. */
     private record Setting(
-            Class<?> owner, String field, @Nullable Object value) implements Serializable {}
+            Class<?> owner, String field, @Nullable Object value, boolean leftBehind) implements Serializable {}
 
     /**
-     * Stands for an object that is made anew on arrival. A field whose value cannot be sent is null there, unless it is
-     * final: what the constructor gives that one is no different from the original's.
+     * Stands for an object that is made anew on arrival. A field whose value cannot be sent is null there, even if it
+     * is final: what the constructor gives it would silently lack whatever the set-up has changed since.
      */
     private record Copy(Class<?> type, List<Setting> settings) implements Serializable {
         static Copy of(Object original) throws NotSerializableException {
             List<Setting> settings = new ArrayList<>();
+            if (original instanceof Record) { // its fields cannot be set
+                throw new NotSerializableException(original.getClass().getName());
+            }
             try {
                 var _ = original.getClass().getDeclaredConstructor(); // refuses here, and not on arrival
                 for (Field field : lineage(original.getClass())
@@ -97,15 +123,26 @@ final class Shipment extends ObjectOutputStream {
                         .toList()) {
                     field.setAccessible(true);
                     Object value = field.get(original);
-                    boolean sendable = isSerializable(value);
-                    if (sendable || !Modifier.isFinal(field.getModifiers())) {
-                        settings.add(new Setting(field.getDeclaringClass(), field.getName(), sendable ? value : null));
+                    boolean isFinal = Modifier.isFinal(field.getModifiers());
+                    if (isFinal && value instanceof BenchmarkJob) {
+                        throw new RmaException(ErrorClass.ARG, JOB_IN_CONSTRUCTOR);
+                    }
+                    if (isSerializable(value)) {
+                        settings.add(new Setting(field.getDeclaringClass(), field.getName(), value, false));
+                    } else if (!isFinal || !isLockOrLambda(value)) {
+                        settings.add(new Setting(field.getDeclaringClass(), field.getName(), null, true));
                     }
                 }
+            } catch (RmaException e) {
+                throw e;
             } catch (ReflectiveOperationException | RuntimeException cannotBeCopied) {
                 throw new NotSerializableException(original.getClass().getName());
             }
             return new Copy(original.getClass(), settings);
+        }
+
+        private static boolean isLockOrLambda(Object value) {
+            return value.getClass() == Object.class || value.getClass().isHidden();
         }
 
         private static boolean isSerializable(@Nullable Object value) {
@@ -122,11 +159,14 @@ final class Shipment extends ObjectOutputStream {
             try {
                 Constructor<?> constructor = type.getDeclaredConstructor();
                 constructor.setAccessible(true);
-                Object copy = constructor.newInstance();
+                Object copy = ScopedValue.where(COPYING, true).call(constructor::newInstance);
                 for (Setting setting : settings) {
                     Field field = setting.owner().getDeclaredField(setting.field());
                     field.setAccessible(true);
                     field.set(copy, setting.value());
+                    if (setting.leftBehind()) {
+                        LEFT_BEHIND.add(setting.field());
+                    }
                 }
                 return copy;
             } catch (ReflectiveOperationException e) {

@@ -17,7 +17,8 @@ public interface Workload extends AutoCloseable {
      * Builds a rank's workload. It is sent to the other ranks, so the local variables that it captures must be
      * serializable. If it is an anonymous class, makes one, or reads a field such as a {@code @Param}, each rank gets a
      * copy of the benchmark: a new instance with the serializable fields' present values. The other fields are null
-     * there, unless they are final.
+     * there, except for final ones that hold a lambda or a plain {@code Object}. Static fields are not copied. The
+     * benchmark's constructor runs on each rank, so start the job in a set-up method.
      */
     @FunctionalInterface
     interface Factory extends Serializable {

@@ -13,6 +13,7 @@ import java.io.Serial;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -112,6 +113,81 @@ class BenchmarkJobTest {
             }
             assertThatThrownBy(() -> job.load(new WithoutAPlainConstructor(1).factory()))
                     .hasMessageContainingAll("WithoutAPlainConstructor", "static method");
+        }
+    }
+
+    static class WithFinalFields {
+        static class Settings {
+            long size = 1;
+        }
+
+        private final Settings settings = new Settings();
+        private long factor = 1;
+        private final LongSupplier twice = () -> 2 * factor;
+
+        Workload create(Communicator comm) {
+            SEEN.set(comm.broadcastLong(1, twice.getAsLong()));
+            return _ -> SEEN.set(comm.broadcastLong(1, settings.size));
+        }
+
+        Workload.Factory setUp() {
+            factor = 7;
+            settings.size = 7;
+            return this::create;
+        }
+    }
+
+    @Test
+    void aCopyDoesNotGoOnWithAStaleFinalField() {
+        try (BenchmarkJob job = BenchmarkJob.unpinned(2)) {
+            job.load(new WithFinalFields().setUp());
+            assertThat(SEEN).hasValue(14);
+            assertThatThrownBy(() -> job.run(1)).isInstanceOf(RankFailedException.class);
+        }
+    }
+
+    static class WithAFinalJob {
+        final BenchmarkJob job = BenchmarkJob.unpinned(1);
+
+        void load() {
+            job.load(_ -> _ -> SEEN.set(hashCode()));
+        }
+    }
+
+    static class WithAnEarlyJob {
+        BenchmarkJob job = BenchmarkJob.unpinned(2);
+
+        void load() {
+            job.load(_ -> _ -> SEEN.set(hashCode()));
+        }
+    }
+
+    @Test
+    void refusesBenchmarksThatCannotBeMadeAnew() {
+        record Sized(long size) {
+            Sized() {
+                this(1);
+            }
+
+            Workload.Factory factory() {
+                return _ -> _ -> SEEN.set(size);
+            }
+        }
+        WithAFinalJob first = new WithAFinalJob();
+        try (BenchmarkJob job = first.job) {
+            assertThatThrownBy(first::load).hasMessageContaining("set-up method");
+            assertThatThrownBy(() -> job.load(new Sized().factory())).hasMessageContaining("static method");
+        }
+        WithAnEarlyJob second = new WithAnEarlyJob();
+        try (BenchmarkJob _ = second.job) {
+            assertThatThrownBy(second::load).isInstanceOf(RankFailedException.class);
+        }
+    }
+
+    @Test
+    void refusesAFactoryThatReturnsNothing() {
+        try (BenchmarkJob job = BenchmarkJob.unpinned(1)) {
+            assertThatThrownBy(() -> job.load(_ -> null)).hasMessageContaining("no workload");
         }
     }
 
