@@ -42,7 +42,8 @@ public final class Latency {
      * @param rates messages per second, each from 1 to a billion
      * @return a histogram of nanoseconds for each rate
      * @throws RmaException of class {@code SIZE} unless the job has two ranks, {@code ARG} for a bad duration or rate,
-     *     and {@code COMM} if messages are overdue and none has arrived for ten seconds
+     *     {@code COMM} if a stamp arrives twice or altered, or if messages are overdue and none has arrived for ten
+     *     seconds, and {@code INTERRUPTED} if the thread is interrupted
      * @throws RankFailedException if rank 1 has failed; its error is on standard error
      */
     public static SortedMap<Integer, Histogram> oneWay(
@@ -64,8 +65,7 @@ public final class Latency {
         check(job, duration, rates);
         TreeSet<Integer> distinct = new TreeSet<>();
         Arrays.stream(rates).forEach(distinct::add);
-        PacedMessages messages =
-                (PacedMessages) job.load(comm -> new PacedMessages(comm, factory.create(comm), echoes));
+        PacedMessages messages = (PacedMessages) job.load(comm -> new PacedMessages(comm, factory, echoes));
         SortedMap<Integer, Histogram> byRate = new TreeMap<>();
         // The highest rate comes first, because a low one makes too few calls to get the code compiled.
         for (int rate : distinct.descendingSet()) {

@@ -10,6 +10,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
 import org.HdrHistogram.Histogram;
@@ -18,24 +19,30 @@ import org.HdrHistogram.Histogram;
  * Both ranks' part in a {@link Latency} measurement. A step is one run of messages at one rate. A message's stamp is
  * the {@link System#nanoTime} at which it is due; on Linux that is one clock for all processes.
  *
- * <p>Rank 0 alone decides that messages are lost, so that the caller gets the reason. In a one-way run it cannot see
- * what arrives, so rank 1 counts that in a word of a window.
+ * <p>Rank 0 alone decides that a run has failed, so that the caller gets the reason. In a one-way run it cannot see
+ * what arrives, so rank 1 counts that in a word of a window. Rank 1 checks nothing: it is ended with the job.
  */
 final class PacedMessages implements Workload {
-    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(10);
+    private static final long CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final int QUIET_CHECKS = 11;
+    /** Ten seconds. They are counted in checks, so that a pause of rank 0 is not taken for a loss. */
+    private static final int PATIENCE_CHECKS = 100;
     /** Lets both ranks get from the barrier to their loops before the first message is due. */
     private static final long LEAD_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
-    private static final int SPINS_PER_CHECK = 1 << 16;
     private static final long HIGHEST_NANOS = TimeUnit.DAYS.toNanos(30);
     private static final VarHandle WORD = ValueLayout.JAVA_LONG.varHandle();
+    /** Where rank 1 counts the messages of a one-way run. */
+    private static final long ARRIVED = 0;
+    /** Where rank 1 says that it has left its loop. Rank 0 spins on this word, so it is far from the other. */
+    private static final long FINISHED = 128;
 
     private final Communicator comm;
     private final Endpoint endpoint;
     private final boolean echoes;
     private final Window window;
-    /** Rank 1 releases its count here, and rank 0 acquires it only when it has waited for a while. */
-    private final MemorySegment arrivals;
+    /** Rank 1 releases its two words here, and rank 0 acquires them. */
+    private final MemorySegment words;
 
     private final Histogram latencies = new Histogram(HIGHEST_NANOS, 3);
     private final LongConsumer recorder = this::record;
@@ -43,17 +50,28 @@ final class PacedMessages implements Workload {
     private Histogram lastRun = latencies;
     private long rate;
     private long count;
+    private long sent;
     private long received;
-    private int spins;
-    private long lastProgress;
-    private long lastProgressNanos;
+    /** A count alone would let a duplicate or an altered stamp stand in for a message that was sent. */
+    private long sumSent;
 
-    PacedMessages(Communicator comm, Endpoint endpoint, boolean echoes) {
+    private long sumReceived;
+    private long lastCheckNanos;
+    private long lastProgress;
+    private int checksWithoutProgress;
+
+    PacedMessages(Communicator comm, Endpoint.Factory factory, boolean echoes) {
         this.comm = comm;
-        this.endpoint = endpoint;
         this.echoes = echoes;
-        window = Window.allocate(comm, Long.BYTES, 1);
-        arrivals = window.sharedQuery(1);
+        // The window comes first, so that nothing can fail between making the endpoint and owning it.
+        window = Window.allocate(comm, FINISHED + Long.BYTES, 1);
+        try {
+            words = window.sharedQuery(1);
+            endpoint = Objects.requireNonNull(factory.create(comm), "The factory has returned no endpoint");
+        } catch (RuntimeException e) {
+            window.close();
+            throw e;
+        }
     }
 
     /** On rank 0: sets what the next steps do. */
@@ -71,9 +89,13 @@ final class PacedMessages implements Workload {
     public void run(int steps) {
         for (int step = 0; step < steps; step++) {
             count = comm.broadcastLong(0, count);
+            sent = 0;
             received = 0;
+            sumSent = 0;
+            sumReceived = 0;
             latencies.reset();
-            WORD.setRelease(arrivals, 0L, 0L);
+            WORD.setRelease(words, ARRIVED, 0L);
+            WORD.setRelease(words, FINISHED, 0L);
             comm.barrier();
             long startMillis = System.currentTimeMillis();
             if (comm.rank() == 0) {
@@ -81,31 +103,37 @@ final class PacedMessages implements Workload {
             } else {
                 receive();
             }
-            lastRun = share(echoes ? 0 : 1);
+            int timer = echoes ? 0 : 1;
+            long sum = comm.broadcastLong(timer, sumReceived);
+            lastRun = share(timer);
+            if (comm.rank() == 0 && (sum != sumSent || lastRun.getTotalCount() != count)) {
+                throw wrongStamps();
+            }
             lastRun.setStartTimeStamp(startMillis);
             lastRun.setEndTimeStamp(System.currentTimeMillis());
         }
     }
 
     private void send() {
-        long start = System.nanoTime() + LEAD_NANOS;
+        lastCheckNanos = System.nanoTime();
+        lastProgress = 0;
+        checksWithoutProgress = 0;
+        long start = lastCheckNanos + LEAD_NANOS;
         double interval = 1e9 / (double) rate;
-        lastProgress = -1;
         long due = start;
-        for (long sent = 0; sent < count; ) {
-            if (System.nanoTime() - due >= 0 && endpoint.offer(due)) {
+        // Neither loop pauses the CPU, which would add latency.
+        while (sent < count || (echoes && received < count) || (long) WORD.getAcquire(words, FINISHED) == 0) {
+            long now = System.nanoTime();
+            if (sent < count && now - due >= 0 && endpoint.offer(due)) {
+                sumSent += due;
                 due = start + (long) ((double) ++sent * interval);
-            } else {
-                idle();
             }
             if (echoes) {
                 endpoint.poll(recorder);
             }
-        }
-        while (arrived() < count) {
-            idle();
-            if (echoes) {
-                endpoint.poll(recorder);
+            if (now - lastCheckNanos >= CHECK_NANOS) {
+                lastCheckNanos = now;
+                check();
             }
         }
     }
@@ -113,58 +141,65 @@ final class PacedMessages implements Workload {
     private void receive() {
         while (received < count) {
             endpoint.poll(echoes ? echoer : recorder);
-            if (!echoes && (received >= count || spins % SPINS_PER_CHECK == 0)) {
-                WORD.setRelease(arrivals, 0L, received);
-            }
-            idle();
         }
+        WORD.setRelease(words, FINISHED, 1L);
     }
 
+    /** Does not throw, because a transport may swallow what its handler throws. The end of the run finds bad stamps. */
     private void record(long due) {
         long nanos = System.nanoTime() - due;
-        if (nanos < 0 || nanos > HIGHEST_NANOS || ++received > count) {
-            throw new RmaException(ErrorClass.COMM, "The endpoint has passed on a stamp that was not sent, or twice");
+        if (nanos >= 0 && nanos <= HIGHEST_NANOS) {
+            latencies.recordValue(nanos);
         }
-        latencies.recordValue(nanos);
+        sumReceived += due;
+        received++;
+        if (!echoes) {
+            WORD.setRelease(words, ARRIVED, received);
+        }
     }
 
     private void echo(long due) {
         while (!endpoint.offer(due)) {
-            idle();
+            // Rank 0 makes room, or ends the run.
         }
         received++;
     }
 
-    private long arrived() {
-        return echoes ? received : (long) WORD.getAcquire(arrivals, 0L);
-    }
-
-    /** Now and then, looks whether the run can still end. It does not pause the CPU, which would add latency. */
-    private void idle() {
-        if (++spins % SPINS_PER_CHECK != 0) {
+    /** Looks whether the run can still end. Even at the lowest rate a message is due every second. */
+    private void check() {
+        if (Thread.currentThread().isInterrupted()) {
+            throw new RmaException(ErrorClass.INTERRUPTED, "The measurement of latency was interrupted");
+        }
+        long arrived = echoes ? received : (long) WORD.getAcquire(words, ARRIVED);
+        if (arrived > sent) {
+            throw wrongStamps();
+        }
+        if (arrived != lastProgress) {
+            lastProgress = arrived;
+            checksWithoutProgress = 0;
+            return;
+        }
+        // Asking for failed ranks allocates, so it waits for longer than any gap between messages.
+        if (++checksWithoutProgress <= QUIET_CHECKS) {
             return;
         }
         Group failed = comm.failedRanks();
         if (failed.size() > 0) {
-            throw new RankFailedException(failed, "The benchmark has lost its rank " + (1 - comm.rank()));
+            throw new RankFailedException(failed, "The benchmark has lost its rank 1");
         }
-        if (comm.rank() == 0) {
-            checkProgress();
+        if (checksWithoutProgress > PATIENCE_CHECKS) {
+            throw new RmaException(
+                    ErrorClass.COMM,
+                    arrived + " of " + count + " messages have arrived, and none for 10 s. The transport must not lose"
+                            + " any, and an endpoint must not block");
         }
     }
 
-    /** Even at the lowest rate a message is due every second. */
-    private void checkProgress() {
-        long arrived = arrived();
-        if (arrived != lastProgress) {
-            lastProgress = arrived;
-            lastProgressNanos = System.nanoTime();
-        } else if (System.nanoTime() - lastProgressNanos > PATIENCE_NANOS) {
-            throw new RmaException(
-                    ErrorClass.COMM,
-                    "Only " + arrived + " of " + count + " messages have arrived, and none for 10 s. The transport"
-                            + " must not lose any");
-        }
+    private static RmaException wrongStamps() {
+        return new RmaException(
+                ErrorClass.COMM,
+                "The stamps that have arrived are not those that were sent. An endpoint must pass on each stamp"
+                        + " unchanged and exactly once");
     }
 
     /** Returns a copy of the root's histogram. */

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.oriel.Communicator;
+import dev.oriel.ErrorClass;
 import dev.oriel.RankFailedException;
+import dev.oriel.RmaException;
 import dev.oriel.ipc.Channel;
 import dev.oriel.ipc.Receiver;
 import dev.oriel.ipc.Sender;
@@ -15,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongConsumer;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.HdrHistogram.Histogram;
@@ -26,6 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 @Timeout(120)
 class LatencyTest {
     private static final Duration BRIEF = Duration.ofMillis(100);
+    private static final AtomicBoolean CLOSED = new AtomicBoolean();
 
     private static class OverChannels implements Endpoint {
         private final Sender sender;
@@ -127,6 +131,80 @@ class LatencyTest {
             };
             assertThatThrownBy(() -> Latency.oneWay(job, broken, BRIEF, 100)).isInstanceOf(RankFailedException.class);
         }
+    }
+
+    @Test
+    void aDuplicateDoesNotStandInForAnotherMessage() {
+        Endpoint.Factory repeating = comm -> new OverChannels(comm) {
+            private long first;
+            private int offered;
+
+            @Override
+            public boolean offer(long stamp) {
+                first = ++offered == 1 ? stamp : first;
+                return super.offer(offered == 2 ? first : stamp);
+            }
+        };
+        try (BenchmarkJob job = BenchmarkJob.unpinned(2)) {
+            assertThatThrownBy(() -> Latency.oneWay(job, repeating, BRIEF, 2000))
+                    .hasMessageContaining("exactly once");
+        }
+    }
+
+    @Test
+    void anEndpointCannotHideAStallBehindItsOwnStamps() {
+        Endpoint.Factory restamping = comm -> new OverChannels(comm) {
+            @Override
+            public boolean offer(long stamp) {
+                return super.offer(System.nanoTime());
+            }
+        };
+        try (BenchmarkJob job = BenchmarkJob.unpinned(2)) {
+            assertThatThrownBy(() -> Latency.roundTrip(job, restamping, BRIEF, 2000))
+                    .hasMessageContaining("unchanged");
+        }
+    }
+
+    @Test
+    void anInterruptEndsARunOfADay() {
+        Endpoint.Factory interrupting = comm -> new OverChannels(comm) {
+            @Override
+            public boolean offer(long stamp) {
+                Thread.currentThread().interrupt();
+                return true;
+            }
+        };
+        try (BenchmarkJob job = BenchmarkJob.unpinned(2)) {
+            assertThatThrownBy(() -> Latency.oneWay(job, interrupting, Duration.ofDays(1), 1_000_000_000))
+                    .isInstanceOfSatisfying(
+                            RmaException.class, e -> assertThat(e.errorClass()).isEqualTo(ErrorClass.INTERRUPTED));
+        } finally {
+            assertThat(Thread.interrupted()).isTrue();
+        }
+    }
+
+    @Test
+    void anEndpointIsClosedWhenTheOtherRankHasNone() {
+        Endpoint.Factory lopsided = comm -> comm.rank() == 1
+                ? null
+                : new Endpoint() {
+                    @Override
+                    public boolean offer(long stamp) {
+                        return false;
+                    }
+
+                    @Override
+                    public void poll(LongConsumer stamps) {}
+
+                    @Override
+                    public void close() {
+                        CLOSED.set(true);
+                    }
+                };
+        try (BenchmarkJob job = BenchmarkJob.unpinned(2)) {
+            assertThatThrownBy(() -> Latency.oneWay(job, lopsided, BRIEF, 100)).isInstanceOf(RankFailedException.class);
+        }
+        assertThat(CLOSED).isTrue();
     }
 
     @Test
