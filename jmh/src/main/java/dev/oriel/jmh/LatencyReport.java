@@ -34,9 +34,12 @@ public final class LatencyReport {
     /**
      * Adds a sweep under a name, and returns this report.
      *
-     * @throws RmaException of class {@code ARG} if the name is taken
+     * @throws RmaException of class {@code ARG} if the name is taken or a histogram is empty
      */
     public LatencyReport add(String name, SortedMap<Integer, Histogram> byRate) {
+        if (byRate.values().stream().anyMatch(histogram -> histogram.getTotalCount() == 0)) {
+            throw new RmaException(ErrorClass.ARG, "The sweep \"" + name + "\" has a histogram without values");
+        }
         if (sweeps.putIfAbsent(Objects.requireNonNull(name, "name"), new TreeMap<>(byRate)) != null) {
             throw new RmaException(ErrorClass.ARG, "The report has a sweep called \"" + name + "\" already");
         }
@@ -62,10 +65,12 @@ public final class LatencyReport {
         ByteArrayOutputStream text = new ByteArrayOutputStream();
         HistogramLogWriter log = new HistogramLogWriter(new PrintStream(text, true, StandardCharsets.UTF_8));
         log.outputLogFormatVersion();
-        log.outputStartTime(histogram.getStartTimeStamp());
-        log.setBaseTime(histogram.getStartTimeStamp());
+        // A histogram that was never given its times starts at Long.MAX_VALUE and ends at 0.
+        long end = histogram.getEndTimeStamp();
+        long start = Math.min(histogram.getStartTimeStamp(), end);
+        log.outputStartTime(start);
         log.outputLegend();
-        log.outputIntervalHistogram(histogram);
+        log.outputIntervalHistogram(0, (double) (end - start) / 1000, histogram);
         return text.toByteArray();
     }
 
@@ -75,12 +80,16 @@ public final class LatencyReport {
         Table table =
                 new Table("Latency at a fixed rate", List.of("", "per second", "p50", "p90", "p99", "p99.9", "max"));
         sweeps.forEach((name, byRate) -> byRate.forEach((rate, histogram) -> {
-            List<String> cells = new ArrayList<>(List.of(name, String.format(Locale.ROOT, "%,d", rate)));
+            List<String> cells = new ArrayList<>(List.of(cell(name), String.format(Locale.ROOT, "%,d", rate)));
             for (double percentile : PERCENTILES) {
                 cells.add(Units.time((double) histogram.getValueAtPercentile(percentile)));
             }
             table.add(cells);
         }));
         return table.render();
+    }
+
+    private static String cell(String name) {
+        return name.replace("\\", "\\\\").replace("|", "\\|").replaceAll("\\p{Cc}", " ");
     }
 }

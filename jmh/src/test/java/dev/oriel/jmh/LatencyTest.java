@@ -11,6 +11,7 @@ import dev.oriel.ipc.Channel;
 import dev.oriel.ipc.Receiver;
 import dev.oriel.ipc.Sender;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -21,6 +22,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongConsumer;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.HdrHistogram.Histogram;
+import org.HdrHistogram.HistogramLogProcessor;
 import org.HdrHistogram.HistogramLogReader;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -231,5 +233,29 @@ class LatencyTest {
                         .getDocumentElement()
                         .getTextContent())
                 .contains("../a <b> & c", "1,000 messages per second", "99.9%", "10 ms");
+    }
+
+    @Test
+    void aReportTakesOddNamesAndHistogramsWithoutTimes(@TempDir Path folder) throws Exception {
+        LatencyReport report = new LatencyReport();
+        report.write(folder);
+        Histogram histogram = new Histogram(3);
+        SortedMap<Integer, Histogram> byRate = new TreeMap<>(Map.of(1, histogram));
+        assertThatThrownBy(() -> report.add("empty", byRate)).hasMessageContaining("without values");
+
+        histogram.recordValueWithCount(200, 7);
+        report.add("a|b\nc", byRate).add("" + (char) 0xD800 + (char) 0xFFFF, byRate);
+        assertThat(report.toString()).contains("| a\\|b c |");
+        report.write(folder);
+        DocumentBuilderFactory.newDefaultInstance()
+                .newDocumentBuilder()
+                .parse(folder.resolve("percentiles.svg").toFile());
+        Path log = folder.resolve("a%7Cb%0Ac-1.hlog");
+        assertThat(Files.readString(log)).contains("\n0.000,0.000,");
+        Thread processor = new HistogramLogProcessor(
+                new String[] {"-i", log.toString(), "-o", folder.resolve("out").toString()});
+        processor.start();
+        processor.join();
+        assertThat(Files.readString(folder.resolve("out.hgrm"))).containsPattern("Total count += +7");
     }
 }
