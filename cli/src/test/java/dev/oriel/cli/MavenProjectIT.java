@@ -18,9 +18,11 @@ class MavenProjectIT {
     @TempDir
     private static Path project;
 
+    private static UserProject user;
+
     @BeforeAll
     static void build() throws Exception {
-        UserProject user = new UserProject(project);
+        user = new UserProject(project);
         Path template = Path.of("src/test/project");
         user.add("pom.xml", Files.readString(template.resolve("pom.xml")));
         user.add("src/main/java/com/example/Ring.java", Files.readString(template.resolve("Ring.java")));
@@ -36,6 +38,27 @@ class MavenProjectIT {
     @Test
     void runsOnTheModulePath() throws Exception {
         runTwoRanks("--enable-native-access=dev.oriel", "-p", path(), "-m", "com.example/com.example.Ring");
+    }
+
+    @Test
+    void runsFromOneMergedJarWithAnAheadOfTimeCache() throws Exception {
+        Files.copy(UserProject.jar("shm-core"), project.resolve("core.jar"));
+        user.run("""
+                PATH=$JAVA_HOME/bin:$PATH
+                mkdir merged && cd merged && jar xf ../core.jar && cp -r ../target/classes/com . && rm module-info.class
+                jar cf ../app.jar . && cd ..
+                ring="--enable-native-access=ALL-UNNAMED -cp $PWD/app.jar com.example.Ring training"
+                java $ring 1 &
+                java -XX:AOTCacheOutput=app.aot $ring 0
+                wait
+                """);
+        runTwoRanks(
+                "--enable-native-access=ALL-UNNAMED",
+                "-XX:AOTMode=on",
+                "-XX:AOTCache=" + project.resolve("app.aot"),
+                "-cp",
+                project.resolve("app.jar").toString(),
+                "com.example.Ring");
     }
 
     private static String path() {

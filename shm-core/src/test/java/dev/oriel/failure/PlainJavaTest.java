@@ -34,15 +34,16 @@ class PlainJavaTest extends Scene {
 
     @ParameterizedTest
     @CsvSource({"false, ALL-UNNAMED", "true, dev.oriel"})
-    void theCoreWorksWithNoFlagAndTheJvmNamesTheOneToAdd(boolean asModule, String module) throws Exception {
+    void theCoreWorksOnJavaBaseWithNoFlagAndTheJvmNamesTheOneToAdd(boolean asModule, String module) throws Exception {
         String core = locationOf(Window.class);
         String tests = locationOf(Program.class);
         List<String> command = new ArrayList<>(
                 List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
         command.addAll(
                 asModule
-                        ? List.of("-p", core, "--add-modules", "dev.oriel", "-cp", tests)
-                        : List.of("-cp", core + ":" + tests));
+                        ? List.of(
+                                "-p", core, "--limit-modules", "dev.oriel", "--add-modules", "dev.oriel", "-cp", tests)
+                        : List.of("--limit-modules", "java.base", "-cp", core + ":" + tests));
         command.add(Program.class.getName());
         ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
         builder.environment().put("ORIEL_DIR", folder.base().toString());
