@@ -12,16 +12,22 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.OptionSpec;
 
 /**
  * Holds the public classes, their members and the command's options against {@code config/api.txt}. A line that is gone
  * is an incompatible change. New lines are promises for good, so they are added on purpose: {@code -Dapi.record}.
+ * Each release has a frozen copy too, so that an edit of that file cannot hide a removal.
  */
 class PublicApiTest {
     private static final Path RECORD = Path.of("../config/api.txt");
@@ -38,12 +44,37 @@ class PublicApiTest {
 
     private final SortedSet<String> api = new TreeSet<>();
 
-    @Test
-    void nothingRecordedIsGoneAndNothingIsPublicUnrecorded() throws Exception {
+    @BeforeEach
+    void listWhatIsPublic() throws Exception {
         for (String entry : PACKAGES) {
             addPackage(entry.substring(0, entry.indexOf('/')), entry.substring(entry.indexOf('/') + 1));
         }
         addCommand(Oriel.commandLine());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = "0.1.0")
+    void nothingReleasedIsGoneAndItsImplementersLackNoMethod(String release) throws IOException {
+        List<String> released = Files.readAllLines(Path.of("src/test/released", release, "api.txt"));
+        assertThat(released)
+                .filteredOn(line -> !api.contains(line))
+                .as("what %s had, and is no longer there", release)
+                .isEmpty();
+
+        // A class that was compiled against the release does not implement a method that came later.
+        Set<String> types = released.stream().map(PublicApiTest::owner).collect(Collectors.toSet());
+        assertThat(api)
+                .filteredOn(line -> types.contains(owner(line)) && line.matches(".*\\babstract .*\\(.*"))
+                .isNotEmpty()
+                .isSubsetOf(released);
+    }
+
+    private static String owner(String line) {
+        return line.substring(0, line.indexOf(": "));
+    }
+
+    @Test
+    void nothingRecordedIsGoneAndNothingIsPublicUnrecorded() throws IOException {
         assertThat(api).noneMatch(line -> line.contains(".internal."));
 
         List<String> gone = new ArrayList<>(Files.readAllLines(RECORD));
