@@ -46,11 +46,12 @@ import org.jspecify.annotations.Nullable;
  * calls at the same time, one may get {@code NOT_SAME}, on that rank alone.
  *
  * <p>The first collective call that moves more than 4 KiB, or that takes an array of sizes, reserves 260 KiB of shared
- * memory on each rank, or fails with {@code NO_MEM}. The communicator keeps that memory until it is closed. Other ranks
- * read a send buffer in place if it comes from an {@linkplain #allocator() allocator} or lies in an allocated window
- * that all ranks have open; any other buffer is copied through that memory. Once all ranks have entered such a call, an
- * interrupt no longer ends it, and the interrupt status stays set. A death or a closed buffer then fails the call on
- * all ranks, and leaves the contents of the receive buffers undefined.
+ * memory on each rank, until the communicator is closed. If there is no room, such calls work without it, but slowly.
+ * Other ranks read a send buffer in place if it comes from an {@linkplain #allocator() allocator} or lies in an
+ * allocated window that all ranks have open; any other buffer is copied through that memory.
+ *
+ * <p>Once all ranks have entered such a call, an interrupt no longer ends it, and the interrupt status stays set. A
+ * death or a closed buffer then fails the call on all ranks, and leaves the contents of the receive buffers undefined.
  *
  * <p>A segment is only bytes, so nothing checks that a reduction's datatype is the type of the array behind it.
  */

@@ -3,20 +3,26 @@ package dev.oriel.conformance;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import dev.oriel.Communicator;
 import dev.oriel.Datatype;
 import dev.oriel.Op;
 import dev.oriel.Window;
+import dev.oriel.junit.Peer;
 import dev.oriel.testing.Suite;
 import java.io.ByteArrayOutputStream;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.function.IntFunction;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -51,6 +57,32 @@ class CollectiveModelTest {
                 comm.allocator().free(block);
             }
         });
+    }
+
+    @Test
+    void soDoesEveryCallOnAFullFileSystem(@TempDir Path mountPoint) throws Exception {
+        int size = 3;
+        try (Peer peer = Suite.peerOnOwnFileSystem(mountPoint, "-t tmpfs -o size=1m")
+                .environment("ORIEL_WAIT", "sleep")
+                .start()) {
+            peer.run(() -> Background.onThreads(Thread.ofPlatform(), size, rank -> {
+                try (Communicator comm = Communicator.join("full", rank, size)) {
+                    comm.barrier();
+                    if (rank == 0) {
+                        assertThatIOException()
+                                .isThrownBy(() -> Files.write(mountPoint.resolve("ballast"), new byte[1 << 20]));
+                    }
+                    comm.barrier();
+                    MemorySegment[] memories = {
+                        MemorySegment.ofArray(new double[BUFFER_BYTES / 4]),
+                        Arena.ofAuto().allocate(2L * BUFFER_BYTES)
+                    };
+                    for (int call = 0; call < CALLS; call++) {
+                        new Case(comm, memories, call).check();
+                    }
+                }
+            }));
+        }
     }
 
     private static final class Case {

@@ -91,28 +91,22 @@ class SpaceTest extends Scene {
                             Window.create(comm, block, 1),
                             Window.create(comm, MemorySegment.ofArray(new long[(int) MIB / 8]), 1),
                             Window.open(comm, "named", MIB, 1));
-                    Communicator unused = comm.duplicate();
-                    MemorySegment buffer = MemorySegment.ofArray(new long[4096]);
-                    comm.broadcast(0, buffer); // the first long call takes the staging memory
+                    comm.barrier();
                     if (comm.rank() == 0) {
                         fill();
                     }
                     comm.barrier();
                     windows.forEach(window -> useEverything(window, 1 - comm.rank()));
-                    buffer.fill((byte) comm.rank());
+                    MemorySegment buffer = MemorySegment.ofArray(new long[4096]).fill((byte) comm.rank());
                     comm.allReduce(buffer, buffer, Datatype.LONG, Op.BOR);
                     assertThat(buffer.getAtIndex(JAVA_LONG, 4095)).isEqualTo(0x0101_0101_0101_0101L);
-                    assertRefused(() -> unused.broadcast(0, buffer), ErrorClass.NO_MEM, "--shm-size");
-                    assertThat(unused.allReduceLong(1, Op.SUM)).isEqualTo(2);
-
                     assertRefused(comm::duplicate, ErrorClass.NO_MEM, "--shm-size");
                     assertThatThrownBy(comm::shrink)
                             .isExactlyInstanceOf(RmaException.class)
                             .hasMessageContaining(comm.rank() == 0 ? "--shm-size" : "rank 0 could not create");
                     assertThat(JobFolder.of(JobFolder.defaultBase(), "job").files(JobFolder.MEETING))
-                            .hasSize(1);
+                            .isEmpty();
                     comm.barrier();
-                    unused.close();
                     windows.forEach(Window::close);
                     comm.allocator().free(block);
                 }));

@@ -151,7 +151,7 @@ public final class Movement implements Pipeline.Stages {
     /** {@code block} is the length of every block that is not empty, or {@link #UNEVEN}. */
     private void move(Call call, int root, long block, MemorySegment from, MemorySegment to) {
         long signature = call.signature(root, Op.NO_OP, 0);
-        if (block != UNEVEN && block <= (personal ? PAYLOAD_LENGTH / size : PAYLOAD_LENGTH)) {
+        if (block != UNEVEN && block <= pieceInSeat()) {
             moveInOneRound(signature, block, from, to);
             return;
         }
@@ -263,6 +263,35 @@ public final class Movement implements Pipeline.Stages {
                 && send.heapBase().orElse(null) == receive.heapBase().orElse(null);
         if (bytes > 0 && !inPlace) {
             MemorySegment.copy(send, from, receive, to, bytes);
+        }
+    }
+
+    @Override
+    public long pieces() {
+        return Math.ceilDiv(longest, pieceInSeat());
+    }
+
+    private long pieceInSeat() {
+        return personal ? PAYLOAD_LENGTH / size : PAYLOAD_LENGTH;
+    }
+
+    @Override
+    public long pack(long index, long address) {
+        piece = pieceInSeat();
+        long done = index * piece;
+        int blocks = personal ? size : 1;
+        for (int peer = 0; peer < blocks; peer++) {
+            Transfer.put(address + peer * piece, send, sent.start(peer) + done, rest(sent.bytes(peer), done));
+        }
+        return blocks * piece;
+    }
+
+    @Override
+    public void unpack(long index) {
+        long done = index * piece;
+        for (int peer = 0; receives && peer < size; peer++) {
+            long source = meeting.payload(peer) + (personal ? rank * piece : 0);
+            Transfer.get(source, receive, received.start(peer) + done, rest(received.bytes(peer), done));
         }
     }
 

@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * length.
  *
  * <ol>
- *   <li>Each rank <i>offers</i> its {@linkplain OutboxLayout outbox}, and its send buffer if peers can map that.
+ *   <li>Each rank <i>offers</i> its {@linkplain OutboxLayout outbox}, and its send buffer if peers can map that. If
+ *       one has no room for an outbox, the call goes on {@link PieceByPiece}.
  *   <li>Each says whether it has reached those buffers. If all have, they are <i>exposed</i>, and are read in place.
  *       Other buffers are staged in their owners' outboxes.
  *   <li>The data moves, and then a last round fails the call on all ranks if it has failed on one.
@@ -37,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Pipeline {
     /** The work of one call. */
-    interface Stages {
+    interface Stages extends PieceByPiece.Pieces {
         /** Comes first, once it is known which buffers are exposed. */
         void plan();
 
@@ -55,6 +56,7 @@ final class Pipeline {
     private static final int BUFFER_BYTES = 3;
     private static final int BOUNDS = 4;
 
+    private static final long NO_OUTBOX = -1;
     private static final long GIVEN_UP = Long.MAX_VALUE;
 
     private final Meeting meeting;
@@ -65,6 +67,7 @@ final class Pipeline {
     private final boolean[] exposed;
     private final long[] offer;
     private final MemorySegment offerBytes;
+    private final PieceByPiece withoutOutboxes;
     private @Nullable Staging outbox;
     /** The ticks that all ranks are known to have reached. */
     private long slowest;
@@ -79,6 +82,7 @@ final class Pipeline {
         exposed = new boolean[peers.length];
         offer = new long[BOUNDS + peers.length + 1];
         offerBytes = MemorySegment.ofArray(offer);
+        withoutOutboxes = new PieceByPiece(meeting);
     }
 
     /**
@@ -90,13 +94,15 @@ final class Pipeline {
      */
     void offer(long signature, long count, long value, MemorySegment send, long[] bounds, int boundCount) {
         try {
-            if (outbox == null) {
+            if (outbox == null && !meeting.hasDroppedOut()) { // an interrupted call must repeat its offer
                 outbox = new Staging(heap, OutboxLayout.LENGTH, meeting.lifetime());
             }
         } catch (RmaException e) {
-            throw meeting.refuse(e, Round.ONLY);
+            if (e.errorClass() != ErrorClass.NO_MEM) {
+                throw meeting.refuse(e, Round.ONLY);
+            }
         }
-        offer[OUTBOX] = outbox.offsetInFile();
+        offer[OUTBOX] = outbox == null ? NO_OUTBOX : outbox.offsetInFile();
         offer[BUFFER_FILE] = 0;
         offer[BUFFER_OFFSET] = Shareable.ELSEWHERE;
         offer[BUFFER_BYTES] = send.byteSize();
@@ -119,6 +125,12 @@ final class Pipeline {
 
     /** Does the rest of the call that {@link #offer} began. */
     void run(long signature, MemorySegment send, Stages work) {
+        for (int peer = 0; peer < peers.length; peer++) {
+            if (offered(peer, OUTBOX) == NO_OUTBOX) {
+                withoutOutboxes.run(signature, work);
+                return;
+            }
+        }
         try {
             connect(signature);
             try {

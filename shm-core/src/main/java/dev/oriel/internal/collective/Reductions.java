@@ -121,6 +121,10 @@ public final class Reductions implements Pipeline.Stages {
     /** Leaves the result in the scratch memory, and returns whether this rank has one. */
     private boolean foldInOneRound(long signature, MemorySegment from, long bytes) {
         meeting.meetWith(signature, bytes, from, bytes);
+        return foldPayloads(bytes);
+    }
+
+    private boolean foldPayloads(long bytes) {
         for (int peer = 0; peer < contributors; peer++) {
             foldIn(peer, scratch.address(), Memory.ALL, meeting.payload(peer), bytes);
         }
@@ -153,6 +157,28 @@ public final class Reductions implements Pipeline.Stages {
         } finally {
             send = MemorySegment.NULL;
             receive = MemorySegment.NULL;
+        }
+    }
+
+    @Override
+    public long pieces() {
+        return Math.ceilDiv(send.byteSize(), PAYLOAD_LENGTH);
+    }
+
+    private long pieceLength(long index) {
+        return Math.min(send.byteSize() - index * PAYLOAD_LENGTH, PAYLOAD_LENGTH);
+    }
+
+    @Override
+    public long pack(long index, long address) {
+        Transfer.put(address, send, index * PAYLOAD_LENGTH, pieceLength(index));
+        return pieceLength(index);
+    }
+
+    @Override
+    public void unpack(long index) {
+        if (foldPayloads(pieceLength(index))) {
+            deliver(scratch.address(), receive, index * PAYLOAD_LENGTH, pieceLength(index));
         }
     }
 
