@@ -79,6 +79,9 @@ final class Checkpoint {
     private void begin(Path draft, ByteBuffer head) throws IOException {
         if (Files.exists(path) && !Files.isRegularFile(path)) {
             throw NpyHeader.refusal(path, "is not a regular file");
+        } else if (Files.notExists(Objects.requireNonNull(draft.getParent()))) {
+            throw new RmaException(
+                    ErrorClass.IO, "Cannot write " + path + ": the folder " + draft.getParent() + " does not exist");
         }
         try (SteadyFile file = new SteadyFile(Files.createFile(draft), WRITE)) {
             file.drain(head, 0);

@@ -275,7 +275,7 @@ class WholeFieldTest {
             assertRefused(comm, ErrorClass.TYPE, "long", () -> halo.gather(0, field, longs));
             assertRefused(comm, ErrorClass.BUFFER, "overlaps", () -> halo.gather(0, field, alias));
             assertRefused(comm, ErrorClass.ARG, "bounds", () -> halo.write(file, wrongOnOne));
-            assertRefused(comm, ErrorClass.IO, "NoSuchFile", () -> halo.write(file.resolve("below"), field));
+            assertRefused(comm, ErrorClass.IO, "does not exist", () -> halo.write(file.resolve("below"), field));
             assertRefused(comm, ErrorClass.IO, "regular", () -> halo.write(Path.of(folder), field));
             if (comm.rank() == 1) {
                 halo.close();

@@ -203,7 +203,7 @@ public final class Stencil {
         }
 
         /**
-         * Returns the stencil.
+         * Returns a stencil of what has been declared so far. Later calls on this builder do not change it.
          *
          * @throws RmaException of class {@code ARG} if there is no field or no result, the calls of {@link Field#at}
          *     differ in their number of offsets or have too few for a coordinate that is used, an output is read at
@@ -211,7 +211,9 @@ public final class Stencil {
          *     distinct operations, operands and results
          */
         public Stencil build() {
-            return new Stencil(new Formula(this, fields, results, parameters, totals));
+            Stencil stencil = new Stencil(new Formula(this, fields, results, parameters, totals));
+            totals.forEach(Total::markBuilt);
+            return stencil;
         }
     }
 }

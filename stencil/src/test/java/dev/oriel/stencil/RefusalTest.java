@@ -36,6 +36,18 @@ class RefusalTest {
     }
 
     @Test
+    void aTotalThatIsDeclaredTooLateHasNoValue() {
+        Stencil.Builder builder = Stencil.builder();
+        Expr cell = builder.field().at(0, 0);
+        Total early = builder.max(cell);
+        Stencil stencil = builder.build();
+        Total late = builder.sum(cell);
+        stencil.apply(CELLS, in);
+        assertThat(early.get()).isEqualTo(in.getDouble(1, 1));
+        assertThatThrownBy(late::get).hasMessageContaining("before calling build()");
+    }
+
+    @Test
     void aReadPastAFieldIsRefused() {
         for (Shape cells : new Shape[] {
             box(0, 1, 4, 38), box(1, 0, 4, 38), box(1, 1, 5, 38), box(1, 1, 4, 39), box(1L << 62, 1, 1L << 62, 1)
