@@ -12,7 +12,10 @@ public interface Endpoint extends AutoCloseable {
     /** Sends a message with this stamp to the other rank, or returns false if there is no room for it now. */
     boolean offer(long stamp);
 
-    /** Passes on the stamps of messages that have arrived, if there are any. Each must be passed on exactly once. */
+    /**
+     * Passes on the stamps of messages that have arrived, if there are any. Each must be passed on exactly once. In a
+     * round trip, rank 1 may instead send the reply itself, as a server does.
+     */
     void poll(LongConsumer stamps);
 
     /** Releases what the factory acquired. It is called on both ranks together, unless one of them has failed. */

@@ -37,11 +37,14 @@ final class PacedMessages implements Workload {
     /** Where rank 1 says that it has left its loop. Rank 0 spins on this word, so it is far from the other. */
     private static final long FINISHED = 128;
 
+    /** Where rank 0 says that it has every reply of a round trip. */
+    private static final long ANSWERED = 256;
+
     private final Communicator comm;
     private final Endpoint endpoint;
     private final boolean echoes;
     private final Window window;
-    /** Rank 1 releases its two words here, and rank 0 acquires them. */
+    /** Holds those three words. The rank that writes one releases it, and the other acquires it. */
     private final MemorySegment words;
 
     private final Histogram latencies = new Histogram(HIGHEST_NANOS, 3);
@@ -64,7 +67,7 @@ final class PacedMessages implements Workload {
         this.comm = comm;
         this.echoes = echoes;
         // The window comes first, so that nothing can fail between making the endpoint and owning it.
-        window = Window.allocate(comm, FINISHED + Long.BYTES, 1);
+        window = Window.allocate(comm, ANSWERED + Long.BYTES, 1);
         try {
             words = window.sharedQuery(1);
             endpoint = Objects.requireNonNull(factory.create(comm), "The factory has returned no endpoint");
@@ -96,6 +99,7 @@ final class PacedMessages implements Workload {
             latencies.reset();
             WORD.setRelease(words, ARRIVED, 0L);
             WORD.setRelease(words, FINISHED, 0L);
+            WORD.setRelease(words, ANSWERED, 0L);
             comm.barrier();
             long startMillis = System.currentTimeMillis();
             if (comm.rank() == 0) {
@@ -130,6 +134,9 @@ final class PacedMessages implements Workload {
             }
             if (echoes) {
                 endpoint.poll(recorder);
+                if (received >= count) {
+                    WORD.setRelease(words, ANSWERED, 1L);
+                }
             }
             if (now - lastCheckNanos >= CHECK_NANOS) {
                 lastCheckNanos = now;
@@ -138,8 +145,9 @@ final class PacedMessages implements Workload {
         }
     }
 
+    /** In a round trip this rank cannot count, because its endpoint may reply without passing the stamps on. */
     private void receive() {
-        while (received < count) {
+        while (echoes ? (long) WORD.getAcquire(words, ANSWERED) == 0 : received < count) {
             endpoint.poll(echoes ? echoer : recorder);
         }
         WORD.setRelease(words, FINISHED, 1L);
@@ -162,7 +170,6 @@ final class PacedMessages implements Workload {
         while (!endpoint.offer(due)) {
             // Rank 0 makes room, or ends the run.
         }
-        received++;
     }
 
     /** Looks whether the run can still end. Even at the lowest rate a message is due every second. */

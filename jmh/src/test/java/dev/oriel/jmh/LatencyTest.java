@@ -108,6 +108,20 @@ class LatencyTest {
     }
 
     @Test
+    void aServerMayReplyByItself() {
+        try (BenchmarkJob job = BenchmarkJob.unpinned(2)) {
+            Endpoint.Factory serving = comm -> new OverChannels(comm) {
+                @Override
+                public void poll(LongConsumer stamps) {
+                    super.poll(comm.rank() == 0 ? stamps : this::offer);
+                }
+            };
+            assertThat(Latency.roundTrip(job, serving, BRIEF, 1000).get(1000).getTotalCount())
+                    .isEqualTo(100);
+        }
+    }
+
+    @Test
     void lostMessagesEndTheRun() {
         try (BenchmarkJob job = BenchmarkJob.unpinned(2)) {
             Endpoint.Factory lossy = comm -> new OverChannels(comm) {

@@ -161,9 +161,22 @@ public final class Peer implements AutoCloseable {
         });
     }
 
-    /** Starts a task on a thread of its own, beside the queued ones. Use it for a server's loop. */
-    public <T extends @Nullable Object> CompletableFuture<T> fork(Task<T> task) {
-        return jvm.submit(task, true);
+    /**
+     * Starts an action on a thread of its own, beside the queued tasks. Use it for a server's loop. Tests seldom wait
+     * for such a loop, so what it throws is also printed.
+     */
+    public CompletableFuture<?> fork(Action action) {
+        return jvm.submit(
+                () -> {
+                    try {
+                        action.run();
+                        return true;
+                    } catch (Throwable failure) {
+                        failure.printStackTrace();
+                        throw failure;
+                    }
+                },
+                true);
     }
 
     /**

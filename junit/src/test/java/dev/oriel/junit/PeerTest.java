@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.oriel.Communicator;
 import dev.oriel.LockType;
+import dev.oriel.RmaException;
 import dev.oriel.Window;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -36,10 +37,7 @@ class PeerTest {
         peer.run(() -> Peer.keep("latch", new CountDownLatch(1)));
         Future<?> blocked =
                 peer.submitAction(() -> Peer.<CountDownLatch>kept("latch").await());
-        peer.fork(() -> {
-            Peer.<CountDownLatch>kept("latch").countDown();
-            return true;
-        });
+        peer.fork(() -> Peer.<CountDownLatch>kept("latch").countDown());
         peer.await(blocked);
         assertThatThrownBy(() -> peer.run(() -> assertThat(1).isEqualTo(2)))
                 .isInstanceOf(AssertionError.class)
@@ -157,6 +155,15 @@ class PeerTest {
                 }))
                 .isInstanceOf(Peer.EndedException.class)
                 .hasMessageContaining("OutOfMemoryError");
+    }
+
+    @Test
+    void whatAForkedLoopThrowsIsPrinted() {
+        Peer peer = sandbox.peer().start();
+        Future<?> loop = peer.fork(() -> Communicator.open("shop", 5, 2));
+        assertThatThrownBy(() -> peer.await(loop)).isInstanceOf(RmaException.class);
+        peer.kill();
+        assertThat(peer.awaitOutput()).contains("RmaException", "Communicator.open");
     }
 
     @Test
