@@ -238,6 +238,17 @@
         </dependencies>
       </plugin>
       <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.4.0</version>
+        <executions>
+          <execution>
+            <!-- In a quick install too, so that an IDE shows the Javadoc, but after the phase that bin/oriel needs. -->
+            <phase>verify</phase>
+            <goals><goal>jar-no-fork</goal></goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-toolchains-plugin</artifactId>
         <version>3.3.0</version>
         <configuration>
@@ -317,15 +328,6 @@
                     </path>
                   </annotationProcessorPaths>
                 </configuration>
-              </execution>
-            </executions>
-          </plugin>
-          <plugin>
-            <artifactId>maven-source-plugin</artifactId>
-            <version>3.4.0</version>
-            <executions>
-              <execution>
-                <goals><goal>jar-no-fork</goal></goals>
               </execution>
             </executions>
           </plugin>
