@@ -1263,8 +1263,14 @@ public final class Window implements AutoCloseable {
     }
 
     void unlockIfHeld(int target) {
-        if (target != PROC_NULL && !lifetime.isClosed() && passive.holds(target)) {
-            unlock(target);
+        try (Guard _ = lifetime.enter()) {
+            if (target != PROC_NULL && passive.holds(target)) {
+                passive.unlock(target);
+            }
+        } catch (RmaException e) {
+            if (!lifetime.isClosed()) { // closing the window, in any thread, has given up its locks
+                throw handled(e);
+            }
         }
     }
 

@@ -57,6 +57,7 @@ final class Pipeline {
     private static final int BOUNDS = 4;
 
     private static final long NO_OUTBOX = -1;
+    private static final long RETRY_NANOS = 1_000_000_000;
     private static final long GIVEN_UP = Long.MAX_VALUE;
 
     private final Meeting meeting;
@@ -69,6 +70,8 @@ final class Pipeline {
     private final MemorySegment offerBytes;
     private final PieceByPiece withoutOutboxes;
     private @Nullable Staging outbox;
+    private boolean foundNoRoom;
+    private long lastTryNanos;
     /** The ticks that all ranks are known to have reached. */
     private long slowest;
 
@@ -93,14 +96,8 @@ final class Pipeline {
      * @param bounds what {@link #bound} then gives
      */
     void offer(long signature, long count, long value, MemorySegment send, long[] bounds, int boundCount) {
-        try {
-            if (outbox == null && !meeting.hasDroppedOut()) { // an interrupted call must repeat its offer
-                outbox = new Staging(heap, OutboxLayout.LENGTH, meeting.lifetime());
-            }
-        } catch (RmaException e) {
-            if (e.errorClass() != ErrorClass.NO_MEM) {
-                throw meeting.refuse(e, Round.ONLY);
-            }
+        if (outbox == null) {
+            reserveOutbox();
         }
         offer[OUTBOX] = outbox == null ? NO_OUTBOX : outbox.offsetInFile();
         offer[BUFFER_FILE] = 0;
@@ -112,6 +109,22 @@ final class Pipeline {
         }
         System.arraycopy(bounds, 0, offer, BOUNDS, boundCount);
         meeting.meet(signature, count, value, offerBytes, 0, (long) (BOUNDS + boundCount) * Long.BYTES, Round.FIRST);
+    }
+
+    /** Leaves it null if there is no room. A try is costly, and an interrupted call must repeat the same offer. */
+    private void reserveOutbox() {
+        if (foundNoRoom && (meeting.hasDroppedOut() || System.nanoTime() - lastTryNanos < RETRY_NANOS)) {
+            return;
+        }
+        try {
+            outbox = new Staging(heap, OutboxLayout.LENGTH, meeting.lifetime());
+        } catch (RmaException e) {
+            foundNoRoom = e.errorClass() == ErrorClass.NO_MEM;
+            lastTryNanos = System.nanoTime();
+            if (!foundNoRoom) {
+                throw meeting.refuse(e, Round.ONLY);
+            }
+        }
     }
 
     /** Returns one of the bounds that a rank has offered. It can be asked until {@link #run}. */
