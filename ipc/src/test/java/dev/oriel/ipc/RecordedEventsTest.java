@@ -7,6 +7,7 @@ import dev.oriel.LockType;
 import dev.oriel.Window;
 import dev.oriel.junit.Peer;
 import dev.oriel.testing.Suite;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
@@ -17,13 +18,17 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 import jdk.jfr.consumer.RecordingStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class RecordedEventsTest {
     @Test
-    void joinsWaitsDeathsAndRecoveriesAreRecordedAndTheRareOnesLogged() throws InterruptedException {
+    void joinsWaitsDeathsAndRecoveriesAreRecordedAndTheRareOnesLogged(@TempDir Path recordings)
+            throws InterruptedException {
         String job = Suite.newJobName();
         try (Peer victim = Suite.startPeer();
-                Peer witness = Suite.startPeer()) {
+                Peer witness = Suite.peer()
+                        .jvmOptions("-Djava.io.tmpdir=" + recordings)
+                        .start()) {
             victim.run(() ->
                     Window.open(Communicator.open(job, 1, 2), "data", 8, 1).lock(0, LockType.EXCLUSIVE));
             long pid = victim.pid();

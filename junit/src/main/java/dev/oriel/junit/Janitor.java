@@ -22,6 +22,7 @@ final class Janitor implements AutoCloseable {
                 marked=$(grep -lsxzF "$1" /proc/[0-9]*/environ | cut -d/ -f3)
                 [ -n "$marked" ] || break
                 kill -9 $marked
+                for pid in $marked; do rm -f /tmp/hsperfdata_*/$pid; done
                 sleep 0.01
             done
             chmod -R u+rwX -- "$3/$2"-* "$4/$2"-*

@@ -317,9 +317,17 @@ final class Jvm {
             List<ProcessHandle> descendants = process.descendants().toList();
             process.toHandle().destroyForcibly();
             descendants.forEach(ProcessHandle::destroyForcibly);
+            descendants.forEach(descendant -> deletePerfData(descendant.pid()));
+            await(exit, "die");
+            deletePerfData(process.pid());
         }
         await(exit, "die");
         await(ended, "die");
+    }
+
+    /** A JVM keeps its counters for {@code jstat} in a file, which it cannot delete when it is killed. */
+    private static void deletePerfData(long pid) {
+        TestRun.delete(Path.of("/tmp", "hsperfdata_" + System.getProperty("user.name"), Long.toString(pid)));
     }
 
     /** Ignores interrupts, since a test that has timed out must still tidy up. */

@@ -190,13 +190,15 @@ class PeerTest {
 
     @Test
     void closingTheSandboxEndsItsProcessesAndDeletesItsFiles() {
-        Peer peer = sandbox.peer().start();
+        Peer peer = sandbox.peer().jvmOptions("-XX:+UsePerfData").start();
         peer.run(() -> Communicator.open("shop", 0, 1));
         ProcessHandle process = ProcessHandle.of(peer.pid()).orElseThrow();
         peer.stop();
         sandbox.close();
         assertThat(process.isAlive()).isFalse();
         assertThat(sandbox.directory()).doesNotExist();
+        assertThat(Path.of("/tmp/hsperfdata_" + System.getProperty("user.name"), "" + process.pid()))
+                .doesNotExist();
         assertThatThrownBy(peer::restart).hasMessageContaining("closed");
         assertThatThrownBy(() -> sandbox.onRanks(1, _ -> true)).hasMessageContaining("closed");
     }
