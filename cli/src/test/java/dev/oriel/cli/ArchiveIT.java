@@ -24,6 +24,7 @@ class ArchiveIT {
         assertThat(OrielProcess.finish(tar.directory(home.toFile()).start()).exitCode())
                 .isZero();
         Files.createSymbolicLink(directory.resolve("oriel"), Path.of("my tools/bin/oriel"));
+        OrielProcess.confineChronicleTo(directory);
     }
 
     private static Result oriel(Map<String, String> environment, String... arguments) throws Exception {

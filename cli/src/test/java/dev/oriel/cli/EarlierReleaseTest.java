@@ -39,6 +39,7 @@ class EarlierReleaseTest {
         Result tar = OrielProcess.finish(
                 new ProcessBuilder("tar", "--no-same-owner", "-xzf", stored, "-C", directory.toString()).start());
         assertThat(tar.exitCode()).as(tar.err()).isZero();
+        OrielProcess.confineChronicleTo(directory);
     }
 
     @ParameterizedTest

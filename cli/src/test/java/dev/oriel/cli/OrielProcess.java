@@ -3,6 +3,7 @@ package dev.oriel.cli;
 import dev.oriel.testing.ClassArchive;
 import dev.oriel.testing.Suite;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,6 +32,11 @@ final class OrielProcess {
         ProcessBuilder builder = new ProcessBuilder(command);
         builder.environment().put("ORIEL_DIR", Suite.directory().toString());
         return builder;
+    }
+
+    /** Chronicle leaves a folder in {@code /tmp} unless the working directory, or one above it, has a build folder. */
+    static void confineChronicleTo(Path workingDirectory) throws IOException {
+        Files.createDirectory(workingDirectory.resolve("target"));
     }
 
     static Result run(String... arguments) throws IOException, InterruptedException {

@@ -42,6 +42,7 @@ class TracedExamplesTest {
     @ParameterizedTest
     @FieldSource("RUNS")
     void comesOutClean(String run, @TempDir Path directory) throws Exception {
+        OrielProcess.confineChronicleTo(directory);
         String[] arguments = Stream.concat(
                         Stream.of(("example " + run + " --trace journal -J-XX:TieredStopAtLevel=1").split(" ")),
                         ClassArchive.JVM_OPTIONS.stream().map(option -> "-J" + option))
