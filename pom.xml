@@ -265,6 +265,16 @@
 
   <profiles>
     <profile>
+      <!-- Leaves the long tests to .ci/run, unless -Dtest names them. -->
+      <id>short-tests</id>
+      <activation>
+        <property><name>!test</name></property>
+      </activation>
+      <properties>
+        <excludedGroups>long</excludedGroups>
+      </properties>
+    </profile>
+    <profile>
       <!-- Builds apart, or a later full build would find the classes up to date and lint nothing. -->
       <id>quick</id>
       <activation>

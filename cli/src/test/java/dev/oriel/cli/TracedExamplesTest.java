@@ -9,6 +9,7 @@ import dev.oriel.testing.ClassArchive;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -41,6 +42,7 @@ class TracedExamplesTest {
 
     @ParameterizedTest
     @FieldSource("RUNS")
+    @Tag("long")
     void comesOutClean(String run, @TempDir Path directory) throws Exception {
         OrielProcess.confineChronicleTo(directory);
         String[] arguments = Stream.concat(

@@ -22,6 +22,7 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -72,6 +73,7 @@ class ChaosTest {
 
     @Test
     @Timeout(value = 12, unit = TimeUnit.HOURS) // every step has a deadline of its own
+    @Tag("long")
     void nothingIsLostAndNothingHangs() throws InterruptedException {
         for (String job : jobs) {
             try (Communicator comm = Communicator.open(job, 0, Bank.RANKS, persistent)) {

@@ -13,6 +13,7 @@ import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -41,6 +42,7 @@ class ServiceChaosTest {
 
     @Test
     @Timeout(value = 12, unit = TimeUnit.HOURS) // every step has a deadline of its own
+    @Tag("long")
     void noMessageIsLostTornOrMisdeliveredAndMemoryStaysFlat() throws IOException, InterruptedException {
         List<Communicator> keepers = jobs.stream()
                 .map(job -> Communicator.openAny(job, Service.RANKS))

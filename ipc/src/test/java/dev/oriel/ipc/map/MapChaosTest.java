@@ -15,6 +15,7 @@ import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -76,6 +77,7 @@ class MapChaosTest {
 
     @Test
     @Timeout(value = 12, unit = TimeUnit.HOURS) // every step has a deadline of its own
+    @Tag("long")
     void entriesStayWholeAndNoSpaceLeaks() throws InterruptedException {
         String job = Suite.newJobName();
         Random random = new Random(SEED);
